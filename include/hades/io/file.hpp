@@ -1,0 +1,117 @@
+// Whole files, read in one piece and written atomically.
+#pragma once
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <random>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include <unistd.h>
+
+#include <hades/core/error.hpp>
+
+namespace hades {
+
+namespace detail {
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using OpenFile = std::unique_ptr<std::FILE, CloseFile>;
+
+[[noreturn]] inline void fail_to(std::string_view verb, const std::filesystem::path& path,
+                                 int code = errno) {
+  fail(path.string(), ": cannot ", verb, ": ", std::generic_category().message(code));
+}
+
+/// A new file beside `target`, removed again unless it replaces the target.
+class Draft {
+ public:
+  explicit Draft(const std::filesystem::path& target)
+      : target_(target), destination_(std::filesystem::weakly_canonical(target)) {
+    if (std::filesystem::exists(destination_)) {
+      require(std::filesystem::is_regular_file(destination_), target.string(),
+              ": cannot write: it is not a regular file");
+      if (access(destination_.c_str(), W_OK) != 0) {
+        fail_to("write", target_);
+      }
+    }
+    path_ = destination_.parent_path() / concatenate(".hades-", std::random_device{}(), ".part");
+    file_.reset(std::fopen(path_.c_str(), "wbx"));
+    if (!file_) {
+      fail_to("write", target_);
+    }
+  }
+
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() {
+    std::error_code ignored;
+    std::filesystem::remove(path_, ignored);
+  }
+
+  void replace_target(std::string_view bytes) {
+    if (const auto old = std::filesystem::status(destination_); std::filesystem::exists(old)) {
+      std::filesystem::permissions(path_, old.permissions());
+    }
+    const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size() &&
+                         std::fflush(file_.get()) == 0 && fsync(fileno(file_.get())) == 0;
+    if (!written || std::rename(path_.c_str(), destination_.c_str()) != 0) {
+      fail_to("write", target_);
+    }
+  }
+
+ private:
+  std::filesystem::path target_;
+  std::filesystem::path destination_;  ///< The target with its links followed.
+  std::filesystem::path path_;
+  OpenFile file_;
+};
+
+}  // namespace detail
+
+/// The bytes of a file or a pipe.
+[[nodiscard]] inline std::string read_file(const std::filesystem::path& path) {
+  const detail::OpenFile file(std::fopen(path.c_str(), "rb"));
+  if (!file) {
+    detail::fail_to("read", path);
+  }
+  const bool has_size = std::filesystem::is_regular_file(path);
+  std::string bytes(has_size ? std::filesystem::file_size(path) + 1 : 4096, '\0');
+  std::size_t filled = 0;
+  while ((filled += std::fread(&bytes[filled], 1, bytes.size() - filled, file.get())) ==
+         bytes.size()) {
+    bytes.resize(2 * filled);
+  }
+  if (std::ferror(file.get()) != 0) {
+    detail::fail_to("read", path);
+  }
+  bytes.resize(filled);
+  return bytes;
+}
+
+/// Afterwards `path` holds either all of `bytes` or what it held before, even after a crash.
+inline void write_file(const std::filesystem::path& path, std::string_view bytes) {
+  detail::Draft(path).replace_target(bytes);
+}
+
+/// Throws what `write_file` would throw on opening `path`. Call it before long work.
+inline void require_writable(const std::filesystem::path& path) {
+  const detail::Draft probe(path);
+}
+
+/// The extension with its dot, in lower case.
+[[nodiscard]] inline std::string extension_of(const std::filesystem::path& path) {
+  std::string extension = path.extension().string();
+  std::ranges::transform(extension, extension.begin(), [](char letter) {
+    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  });
+  return extension;
+}
+
+}  // namespace hades

@@ -1,0 +1,1 @@
+hades_tests(core SOURCES core/*.cpp exec/*.cpp schedule/*.cpp)

@@ -1,0 +1,139 @@
+// The libsvm and SVMhmm formats: `label [qid:n] [cost:x] index:value ... [# comment]`.
+//
+// An index is passed on as an attribute's name, so its base and its size do not matter.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <hades/io/attribute_sequence.hpp>
+#include <hades/io/text.hpp>
+
+namespace hades {
+
+/// One spelling for each number, so that `+1`, `1` and `1.0` are one class. Other text is kept.
+[[nodiscard]] inline std::string canonical_label(std::string_view text) {
+  if (const std::optional<std::int64_t> whole = parse_number<std::int64_t>(text)) {
+    return std::to_string(*whole);
+  }
+  const std::optional<double> number = parse_number<double>(text);
+  if (!number) {
+    return std::string(text);
+  }
+  if (std::abs(*number) < 0x1p53 && *number == std::trunc(*number)) {
+    return std::to_string(static_cast<std::int64_t>(*number));
+  }
+  std::array<char, 32> digits{};
+  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), *number).ptr};
+}
+
+namespace detail {
+
+/// One line, cut up as far as its features.
+struct SvmlightLine {
+  std::string label;  ///< Empty if the line starts with a feature. A set keeps its commas.
+  std::optional<std::int64_t> qid;
+  std::string_view features;
+};
+
+[[nodiscard]] inline std::string_view peek_token(std::string_view text) {
+  return take_token(text);
+}
+
+/// `text` has no comment.
+[[nodiscard]] inline SvmlightLine split_svmlight_line(const TextReader& reader,
+                                                      std::string_view text) {
+  SvmlightLine line;
+  while (peek_token(text).find(':') == std::string_view::npos && !peek_token(text).empty() &&
+         (line.label.empty() || line.label.ends_with(','))) {
+    line.label += take_token(text);
+  }
+  line.label = canonical_label(line.label);
+  line.features = text;
+  for (std::string_view field = take_token(text); !field.empty() && field[0] > '9';
+       field = take_token(text)) {
+    if (field.starts_with("qid:")) {
+      line.qid = reader.number<std::int64_t>(field.substr(4), "the qid");
+    }
+  }
+  return line;
+}
+
+[[nodiscard]] inline std::string_view canonical_index(const TextReader& reader,
+                                                      std::string_view index) {
+  const auto is_digit = [](char byte) { return byte >= '0' && byte <= '9'; };
+  if (index.empty() || !std::ranges::all_of(index, is_digit)) {
+    reader.fail("a feature's index is ", excerpt(index), ", expected a whole number from 0 up");
+  }
+  return index.substr(std::min(index.find_first_not_of('0'), index.size() - 1));
+}
+
+inline void add_svmlight_token(const TextReader& reader, const SvmlightLine& line,
+                               AttributeSequence& sequence) {
+  sequence.add_token(line.label, reader.line_number());
+  std::string_view rest = line.features;
+  for (std::string_view field = take_token(rest); !field.empty(); field = take_token(rest)) {
+    const auto* const colon = std::ranges::find(field, ':');
+    if (colon == field.end()) {
+      reader.fail("found ", excerpt(field), ", expected index:value");
+    }
+    const std::string_view key(field.begin(), colon);
+    const std::string_view value(colon + 1, field.end());
+    if (key == "cost") {
+      sequence.weight = read_example_weight(reader, value);
+    } else if (key != "qid") {
+      sequence.add_attribute(canonical_index(reader, key), read_feature_value(reader, key, value));
+    }
+  }
+}
+
+/// The next line that holds more than a comment.
+[[nodiscard]] inline std::optional<SvmlightLine> next_svmlight_line(TextReader& reader) {
+  while (const std::optional<std::string_view> line = reader.next_line()) {
+    const std::string_view text = trimmed(line->substr(0, line->find('#')));
+    if (!text.empty()) {
+      return split_svmlight_line(reader, text);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace detail
+
+/// Each line is a sequence of one token. A set of labels arrives as one label with commas.
+inline void read_libsvm(TextReader reader, const SequenceVisitor& visit) {
+  AttributeSequence item;
+  while (const auto line = detail::next_svmlight_line(reader)) {
+    item.clear();
+    detail::add_svmlight_token(reader, *line, item);
+    visit(item);
+  }
+}
+
+/// Each line is a token, and a change of qid starts a sequence.
+inline void read_svmhmm(TextReader reader, const SequenceVisitor& visit) {
+  AttributeSequence sequence;
+  std::optional<std::int64_t> qid;
+  while (const auto line = detail::next_svmlight_line(reader)) {
+    if (!line->qid) {
+      reader.fail("there is no qid:N after the label, which the SVMhmm format needs");
+    }
+    if (qid && qid != line->qid) {
+      visit(sequence);
+      sequence.clear();
+    }
+    qid = line->qid;
+    detail::add_svmlight_token(reader, *line, sequence);
+  }
+  if (qid) {
+    visit(sequence);
+  }
+}
+
+}  // namespace hades

@@ -1,0 +1,96 @@
+// Names numbered 0, 1, 2, ...: the labels of a model, or its attributes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <hades/core/error.hpp>
+
+namespace hades {
+
+/// The names lie end to end in one string, under an open-addressing table, so millions of them
+/// take about 30 bytes each beyond their text. Any number of threads may read at once.
+class Dictionary {
+ public:
+  static constexpr int absent = -1;
+
+  Dictionary() = default;
+  Dictionary(std::initializer_list<std::string_view> names) {
+    for (const std::string_view name : names) {
+      add(name);
+    }
+  }
+
+  [[nodiscard]] int size() const { return static_cast<int>(starts_.size()) - 1; }
+
+  /// Valid until the next `add`.
+  [[nodiscard]] std::string_view name(int number) const {
+    return {text_.data() + starts_[number], text_.data() + starts_[number + 1]};
+  }
+
+  /// The name's number, or `absent`.
+  [[nodiscard]] int find(std::string_view name) const {
+    return slots_[slot_of(name, hash_of(name))].number;
+  }
+
+  /// The name's number. A new name gets the next one.
+  int add(std::string_view name) {
+    const std::uint32_t hash = hash_of(name);
+    Slot& slot = slots_[slot_of(name, hash)];
+    if (slot.number != absent) {
+      return slot.number;
+    }
+    require(text_.size() + name.size() <= std::numeric_limits<std::uint32_t>::max(),
+            "the names of the labels or attributes take more than 4 GB");
+    slot = {hash, size()};
+    text_ += name;
+    starts_.push_back(static_cast<std::uint32_t>(text_.size()));
+    if (2 * starts_.size() > slots_.size()) {
+      grow();
+    }
+    return size() - 1;
+  }
+
+ private:
+  struct Slot {
+    std::uint32_t hash = 0;
+    int number = absent;
+  };
+
+  static std::uint32_t hash_of(std::string_view name) {
+    return static_cast<std::uint32_t>(std::hash<std::string_view>{}(name));
+  }
+
+  /// The slot that holds `wanted`, or the empty one where it belongs.
+  [[nodiscard]] std::size_t slot_of(std::string_view wanted, std::uint32_t hash) const {
+    const std::size_t mask = slots_.size() - 1;
+    std::size_t place = hash & mask;
+    while (slots_[place].number != absent &&
+           (slots_[place].hash != hash || name(slots_[place].number) != wanted)) {
+      place = (place + 1) & mask;
+    }
+    return place;
+  }
+
+  void grow() {
+    std::vector<Slot> old(2 * slots_.size());
+    old.swap(slots_);
+    for (const Slot slot : old) {
+      if (slot.number != absent) {
+        slots_[slot_of(name(slot.number), slot.hash)] = slot;
+      }
+    }
+  }
+
+  std::string text_;
+  std::vector<std::uint32_t> starts_{0};
+  std::vector<Slot> slots_ = std::vector<Slot>(16);
+};
+
+}  // namespace hades

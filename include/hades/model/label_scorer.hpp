@@ -1,0 +1,119 @@
+// A linear score for each label of one item: the part that the multiclass, multilabel and chain
+// models share.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <hades/core/error.hpp>
+#include <hades/core/feature_sink.hpp>
+#include <hades/core/weights.hpp>
+#include <hades/model/features.hpp>
+#include <hades/model/weight_table.hpp>
+
+namespace hades {
+
+/// The most labels that a model may have.
+inline constexpr int max_labels = 1 << 20;
+
+inline void validate_label(int label, int labels) {
+  require(label >= 0 && label < labels, "label ", label, " is outside 0..", labels - 1);
+}
+
+inline void validate_entries(std::span<const SparseEntry> entries, int features) {
+  for (const SparseEntry entry : entries) {
+    require(entry.index >= 0 && entry.index < features, "sparse feature ", entry.index,
+            " is outside the model's ", features, " features");
+    require(std::isfinite(entry.value), "sparse feature ", entry.index, " is ", entry.value,
+            ", expected a finite number");
+  }
+}
+
+/// The first weights of a model: dense ones as [label][feature], so that an update is one run;
+/// sparse ones as [feature][label], so that scoring is one vector operation per entry; then, with
+/// `bias`, a constant per label.
+class LabelScorer {
+ public:
+  LabelScorer(int labels, int dense_features, int sparse_features, bool bias,
+              std::optional<PairSet> pairs = {})
+      : labels_(labels), dense_features_(dense_features), bias_(bias) {
+    require<OptionError>(labels >= 1 && labels <= max_labels, "there are ", labels,
+                         " labels, expected 1 to ", max_labels);
+    require<OptionError>(dense_features >= 0 && sparse_features >= 0,
+                         "a feature count is negative");
+    const int dense_weights = checked_weight_count(static_cast<double>(labels) * dense_features);
+    sparse_ = WeightTable(dense_weights, sparse_features, labels, std::move(pairs));
+    end_ = checked_weight_count(static_cast<double>(sparse_.end()) + (bias ? labels : 0));
+    zeros_.resize(labels);
+  }
+
+  [[nodiscard]] int labels() const { return labels_; }
+  [[nodiscard]] int dense_features() const { return dense_features_; }
+  [[nodiscard]] const WeightTable& sparse() const { return sparse_; }
+  [[nodiscard]] bool bias() const { return bias_; }
+
+  /// The number of weights.
+  [[nodiscard]] int end() const { return end_; }
+
+  /// Writes the score of each label.
+  void score(Weights w, FeatureView x, double* scores) const {
+    sparse_.score(w, x.sparse, bias_ ? w.data() + sparse_.end() : zeros_.data(), scores);
+    if (dense_features_ > 0) {
+      add_dense_scores(w, x.dense, scores);
+    }
+  }
+
+  /// Adds the features that give `label` its score. Scale `out` to weight them.
+  void add(FeatureView x, int label, FeatureSink out) const {
+    if (dense_features_ > 0) {
+      out.add(Eigen::Index{label} * dense_features_,
+              ConstVectorView<float>(x.dense.data(), dense_features_));
+    }
+    sparse_.add(x.sparse, label, out);
+    if (bias_) {
+      out.add(sparse_.end() + label, 1);
+    }
+  }
+
+  void validate(FeatureView x) const {
+    require(std::ssize(x.dense) == dense_features_, "there are ", x.dense.size(),
+            " dense features, expected ", dense_features_);
+    for (int feature = 0; feature < dense_features_; ++feature) {
+      require(std::isfinite(x.dense[feature]), "dense feature ", feature, " is ", x.dense[feature],
+              ", expected a finite number");
+    }
+    validate_entries(x.sparse, sparse_.rows());
+  }
+
+ private:
+  /// The features are widened to double a stretch at a time, on the stack.
+  void add_dense_scores(Weights w, std::span<const float> x, double* scores) const {
+    constexpr int stretch = 1024;
+    alignas(64) std::array<double, stretch> widened;
+    const Eigen::Map<const Matrix<double>::Dense> table(w.data(), labels_, dense_features_);
+    for (int first = 0; first < dense_features_; first += stretch) {
+      const int count = std::min(stretch, dense_features_ - first);
+      std::copy_n(x.data() + first, count, widened.data());
+      VectorView<double>(scores, labels_).noalias() +=
+          table.middleCols(first, count) * ConstVectorView<double>(widened.data(), count);
+    }
+  }
+
+  int labels_;
+  int dense_features_;
+  bool bias_;
+  WeightTable sparse_;
+  int end_ = 0;
+  std::vector<double> zeros_;
+};
+
+inline void validate_weights(Weights w, int dimension) {
+  require(w.size() == dimension, "there are ", w.size(), " weights, expected ", dimension);
+}
+
+}  // namespace hades

@@ -1,0 +1,138 @@
+// The best labelling of a chain, and the next best ones.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <iterator>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include <hades/model/chain_scores.hpp>
+#include <hades/model/label_mask.hpp>
+#include <hades/model/label_panel.hpp>
+
+namespace hades {
+
+struct ScoredLabels {
+  std::vector<int> labels;
+  double score = 0;
+};
+
+/// The forward pass takes maxima only, a vector of labels at a time; the backward pass finds the
+/// one argmax per token that it needs. Ties go to the lowest label, from the last token backwards.
+class Viterbi {
+ public:
+  void decode(ChainScores& scores, std::vector<int>& y) {
+    const int length = scores.length();
+    y.resize(length);
+    if (length > 0) {
+      forward(scores);
+      y.back() = best_label(best_.values().last(scores.labels()));
+      complete(scores, length - 1, y);
+    }
+  }
+
+  /// The `count` best labellings, best first; fewer if fewer are allowed.
+  ///
+  /// Each later labelling follows an earlier one from the end, leaves it at one token, and goes on
+  /// optimally from there. Every labelling arises in this way exactly once.
+  [[nodiscard]] std::vector<ScoredLabels> decode_best(ChainScores& scores, int count) {
+    std::vector<ScoredLabels> found(1);
+    decode(scores, found[0].labels);
+    found[0].score = scores.total(found[0].labels);
+    Detours detours;
+    int free_tokens = scores.length();
+    while (std::ssize(found) < count) {
+      add_detours(scores, found, free_tokens, count - found.size(), detours);
+      if (detours.empty()) {
+        break;
+      }
+      const auto [score, detour] = *detours.begin();
+      detours.erase(detours.begin());
+      std::vector<int> y = found[detour.parent].labels;
+      y[detour.position] = detour.label;
+      complete(scores, detour.position, y);
+      found.push_back({std::move(y), score});
+      free_tokens = detour.position;
+    }
+    return found;
+  }
+
+ private:
+  struct Detour {
+    std::size_t parent;
+    int position;
+    int label;
+  };
+  using Detours = std::multimap<double, Detour, std::greater<>>;
+
+  void forward(ChainScores& scores) {
+    const int labels = scores.labels();
+    const Matrix<double>& emissions = scores.emissions();
+    best_.resize(scores.length(), labels);
+    arriving_.resize(scores.length(), labels);
+    best_.row(0) = emissions.row(0);
+    for (int position = 1; position < scores.length(); ++position) {
+      const double* const table = scores.transitions(position);
+      const double* const before = &best_(position - 1, 0);
+      detail::for_each_panel(labels, [&](auto highest, int first) {
+        const double* row = table + first;
+        highest.load(row, before[0]);
+        for (int previous = 1; previous < labels; ++previous) {
+          row += labels;
+          highest.raise_to(row, before[previous]);
+        }
+        highest.store(&arriving_(position, first));
+        highest.add(&emissions(position, first));
+        highest.store(&best_(position, first));
+      });
+    }
+  }
+
+  /// Fills in the best labels before `position`, given the one there.
+  void complete(ChainScores& scores, int position, std::vector<int>& y) const {
+    const int labels = scores.labels();
+    for (; position > 0; --position) {
+      const double* const column = scores.transitions(position) + y[position];
+      const double* const before = &best_(position - 1, 0);
+      const double highest = arriving_(position, y[position]);
+      int previous = 0;
+      while (previous + 1 < labels && before[previous] + column[previous * labels] < highest) {
+        ++previous;
+      }
+      y[position - 1] = previous;
+    }
+  }
+
+  /// Offers each way to leave the newest labelling within its first `free_tokens` tokens, and
+  /// keeps the `wanted` best of all detours.
+  void add_detours(ChainScores& scores, const std::vector<ScoredLabels>& found, int free_tokens,
+                   std::size_t wanted, Detours& detours) const {
+    const int labels = scores.labels();
+    const auto& [y, score] = found.back();
+    for (int position = 0; position < free_tokens; ++position) {
+      const bool is_last = position + 1 == scores.length();
+      const double* const column =
+          is_last ? nullptr : scores.transitions(position + 1) + y[position + 1];
+      const auto through = [&](int label) {
+        return best_(position, label) + (is_last ? 0 : column[label * labels]);
+      };
+      for (int label = 0; label < labels; ++label) {
+        const double detour_score = score - (through(y[position]) - through(label));
+        const double bar = detours.size() < wanted ? forbidden_score : detours.rbegin()->first;
+        if (label != y[position] && detour_score > bar) {
+          detours.emplace(detour_score, Detour{found.size() - 1, position, label});
+        }
+        if (detours.size() > wanted) {
+          detours.erase(std::prev(detours.end()));
+        }
+      }
+    }
+  }
+
+  Matrix<double> best_;      ///< The best score of a prefix that ends in (token, label).
+  Matrix<double> arriving_;  ///< The same without that token's emission.
+};
+
+}  // namespace hades

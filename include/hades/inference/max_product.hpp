@@ -1,0 +1,154 @@
+// Energy minimisation by sequential message passing: max-product belief propagation, and
+// Kolmogorov's tree-reweighted variant TRW-S. Both solve a forest exactly, in one sweep.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <vector>
+
+#include <hades/core/error.hpp>
+#include <hades/graph/pairwise_model.hpp>
+#include <hades/inference/link_graph.hpp>
+#include <hades/inference/map_solver.hpp>
+#include <hades/inference/message_passer.hpp>
+#include <hades/inference/min_sum.hpp>
+#include <hades/inference/rows.hpp>
+
+namespace hades {
+
+struct SweepOptions {
+  /// A sweep sends one message each way along every edge.
+  int max_sweeps = 20;
+  /// The share of the previous message in the next, in [0, 1). It calms belief propagation where
+  /// that oscillates. TRW-S needs none and refuses it.
+  double damping = 0;
+  /// Stop once a sweep changes the estimate of the optimum by no more than this share of it.
+  double tolerance = 1e-7;
+  /// Read a labelling after every so many sweeps, and after the last.
+  int label_every = 1;
+  /// In seconds. The sweep in progress is finished.
+  double time_limit = no_time_limit;
+
+  void validate() const {
+    require<OptionError>(max_sweeps >= 1, "max_sweeps is ", max_sweeps, ", expected at least 1");
+    require<OptionError>(damping >= 0 && damping < 1, "damping is ", damping,
+                         ", expected at least 0 and below 1");
+    require<OptionError>(tolerance >= 0, "tolerance is ", tolerance, ", expected at least 0");
+    require<OptionError>(label_every >= 1, "label_every is ", label_every, ", expected at least 1");
+  }
+};
+
+namespace detail {
+
+/// The body of both solvers, compiled once for the two.
+template <std::floating_point Scalar>
+class MaxProduct {
+ public:
+  const MapResult& solve(const PairwiseModel<Scalar>& model, std::vector<Scalar>& messages,
+                         const SweepOptions& options, bool reweighted) {
+    options.validate();
+    const Deadline deadline(options.time_limit);
+    graph_.build(model);
+    labels_.resize(model.node_count());
+    result_.clear();
+    if (graph_.is_forest()) {
+      solve_forest(messages);
+    } else {
+      passer_.start(graph_, messages, {reweighted, options.damping});
+      sweep_until_done(options, deadline, reweighted);
+    }
+    return result_;
+  }
+
+ private:
+  /// Dynamic programming: messages run from the leaves to the roots, and labels back.
+  void solve_forest(std::vector<Scalar>& messages) {
+    messages.clear();
+    passer_.start(graph_, messages, {});
+    pass(Direction::backward);
+    offer_labels();
+    result_.lower_bound = result_.energy;
+    result_.iterations = 1;
+  }
+
+  void sweep_until_done(const SweepOptions& options, const Deadline& deadline, bool reweighted) {
+    double previous = no_bound;
+    for (bool done = false; !done;) {
+      const bool infeasible = pass(Direction::forward) == forbidden<double>;
+      const double estimate = infeasible ? forbidden<double> : pass(Direction::backward);
+      const bool settled = std::abs(estimate - previous) <= options.tolerance * std::abs(estimate);
+      previous = estimate;
+      done = ++result_.iterations == options.max_sweeps || settled || deadline.passed();
+      if (done || estimate == forbidden<double> || result_.iterations % options.label_every == 0) {
+        offer_labels();
+      }
+      if (reweighted || estimate == forbidden<double>) {
+        result_.raise_bound(estimate);
+      }
+      done = done || result_.gap() == 0;
+    }
+  }
+
+  double pass(Direction direction) {
+    double estimate = 0;
+    with_rows(graph_.model(), scratch_, [&](const auto& rows) {
+      estimate = passer_.pass(rows, direction, [](int, const auto&) {});
+    });
+    return estimate;
+  }
+
+  void offer_labels() {
+    with_rows(graph_.model(), scratch_,
+              [&](const auto& rows) { passer_.read_labels(rows, labels_); });
+    result_.offer(labels_, graph_.model().energy(labels_));
+  }
+
+  LinkGraph<Scalar> graph_;
+  MessagePasser<Scalar, MinSum> passer_;
+  std::vector<Scalar> scratch_;
+  std::vector<int> labels_;
+  MapResult result_;
+};
+
+}  // namespace detail
+
+/// Use it as `BeliefPropagation` or `Trws`. It keeps the best labelling of any sweep; ties go to
+/// the lowest label.
+template <std::floating_point Value, bool Reweighted>
+class SequentialMaxProduct {
+ public:
+  using Scalar = Value;
+
+  SequentialMaxProduct() = default;
+  explicit SequentialMaxProduct(SweepOptions options) : options_(options) {
+    require<OptionError>(!Reweighted || options.damping == 0, "TRW-S takes no damping");
+  }
+
+  const MapResult& solve(const PairwiseModel<Scalar>& model) {
+    messages_.clear();
+    return solve(model, messages_, options_.max_sweeps);
+  }
+
+  /// Runs at most `sweeps` sweeps from `messages` and leaves the new ones there.
+  const MapResult& solve(const PairwiseModel<Scalar>& model, std::vector<Scalar>& messages,
+                         int sweeps) {
+    SweepOptions options = options_;
+    options.max_sweeps = sweeps;
+    return body_.solve(model, messages, options, Reweighted);
+  }
+
+ private:
+  SweepOptions options_;
+  detail::MaxProduct<Scalar> body_;
+  std::vector<Scalar> messages_;
+};
+
+/// Finds good labellings in the fewest sweeps, but proves a bound only on forests.
+template <std::floating_point Scalar = float>
+using BeliefPropagation = SequentialMaxProduct<Scalar, false>;
+
+/// Proves a lower bound on any graph, which no sweep lowers.
+template <std::floating_point Scalar = float>
+using Trws = SequentialMaxProduct<Scalar, true>;
+
+}  // namespace hades

@@ -1,0 +1,133 @@
+// The sequential sweep that max-product, TRW-S and sum-product share. It visits the nodes in order
+// and then in reverse; each node sends messages to the neighbours still ahead. A link stores only
+// the message that was sent last, since that is the one its next visitor needs.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <span>
+#include <vector>
+
+#include <hades/graph/pairwise_model.hpp>
+#include <hades/inference/link_graph.hpp>
+#include <hades/inference/rows.hpp>
+
+namespace hades::detail {
+
+enum class Direction { forward, backward };
+
+struct PassRule {
+  /// Whether a node shares its belief among the monotonic chains through it, as in TRW-S.
+  bool reweighted = false;
+  /// The share of the previous message in the next.
+  double damping = 0;
+};
+
+/// `Semiring` supplies `total` and `convolve`.
+template <std::floating_point Scalar, class Semiring>
+class MessagePasser {
+ public:
+  /// Takes up `messages`, or zeros if their size does not fit. Both arguments must outlive the
+  /// passes. What an earlier model forbade is forgotten.
+  void start(const LinkGraph<Scalar>& graph, std::vector<Scalar>& messages, PassRule rule) {
+    graph_ = &graph;
+    reweighted_ = rule.reweighted;
+    damping_ = static_cast<Scalar>(rule.damping);
+    if (messages.size() == graph.message_size()) {
+      for (Scalar& value : messages) {
+        value = std::abs(value) < -lowest_energy<Scalar> ? value : 0;
+      }
+    } else {
+      messages.assign(graph.message_size(), 0);
+    }
+    messages_ = messages.data();
+    overwritten_.assign(damping_ > 0 ? messages.size() : 0, 0);
+  }
+
+  /// One pass, which shows `visit(node, belief)` each node's unary plus its incoming messages.
+  ///
+  /// Returns the sum of the constants taken out of the messages, plus each belief's total times
+  /// the share of it that was not sent on. With reweighting that is a lower bound on the energy;
+  /// without, the Bethe free energy at a fixed point. It is infinite if a node has no label left.
+  template <int Width>
+  [[gnu::flatten]] double pass(const Rows<Scalar, Width> rows, Direction direction, auto&& visit) {
+    const std::span<const int> order = graph_->order();
+    const bool forward = direction == Direction::forward;
+    double free_energy = 0;
+    for (std::size_t step = 0; step < order.size(); ++step) {
+      const int node = order[forward ? step : order.size() - 1 - step];
+      const auto all = graph_->arcs(node);
+      auto belief = rows.temporary(Temporary::belief, rows.width(node));
+      belief = rows.unary(node);
+      for (const Arc<Scalar>& arc : all) {
+        belief += rows.at(messages_ + arc.message, belief.size());
+      }
+      visit(node, belief);
+
+      const auto ahead = forward ? graph_->later(node) : graph_->earlier(node);
+      const int sent = static_cast<int>(ahead.size());
+      const int chains = reweighted_ ? std::max({sent, static_cast<int>(all.size()) - sent, 1}) : 1;
+      if (sent != chains) {
+        const Scalar total = Semiring::total(belief);
+        if (total == forbidden<Scalar>) {
+          return forbidden<double>;
+        }
+        free_energy += static_cast<double>(chains - sent) / chains * total;
+      }
+      belief *= Scalar{1} / static_cast<Scalar>(chains);
+      for (const Arc<Scalar>& arc : ahead) {
+        free_energy += send(rows, belief, rows.labels(node), arc);
+      }
+    }
+    return free_energy;
+  }
+
+  /// After a backward pass: labels the nodes in order, each given the labels of its earlier
+  /// neighbours and the messages of its later ones.
+  template <int Width>
+  [[gnu::flatten]] void read_labels(const Rows<Scalar, Width> rows, std::span<int> labels) const {
+    for (const int node : graph_->order()) {
+      auto costs = rows.temporary(Temporary::belief, rows.width(node));
+      costs = rows.unary(node);
+      for (const Arc<Scalar>& arc : graph_->later(node)) {
+        costs += rows.at(messages_ + arc.message, costs.size());
+      }
+      for (const Arc<Scalar>& arc : graph_->earlier(node)) {
+        rows.add_table_row(costs, arc.weight, graph_->inward(arc), labels[arc.neighbour]);
+      }
+      labels[node] = rows.best_label(costs);
+    }
+  }
+
+ private:
+  /// Replaces the message that came in along `arc` by the one that goes out. Returns the constant
+  /// that was taken out of it.
+  template <int Width>
+  Scalar send(const Rows<Scalar, Width>& rows, const auto& belief, int labels,
+              const Arc<Scalar>& arc) {
+    Scalar* const slot = messages_ + arc.message;
+    auto cavity = rows.temporary(Temporary::cavity, belief.size());
+    cavity = belief - rows.at(slot, belief.size()).min(largest_finite<Scalar>);
+    const Scalar constant = Semiring::total(cavity);
+    cavity -= std::min(constant, largest_finite<Scalar>);
+
+    auto message = rows.temporary(Temporary::message, rows.width(arc.neighbour));
+    Semiring::convolve(rows, cavity, labels, arc.weight, graph_->outward(arc), message);
+    if (damping_ > 0) {
+      Scalar* const previous = overwritten_.data() + arc.message;
+      message = (1 - damping_) * message + damping_ * rows.at(previous, message.size());
+      std::copy_n(slot, belief.size(), previous);
+    }
+    rows.at(slot, message.size()) = message;
+    return constant;
+  }
+
+  const LinkGraph<Scalar>* graph_ = nullptr;
+  Scalar* messages_ = nullptr;
+  std::vector<Scalar> overwritten_;  ///< For damping: each link's message in the other direction.
+  Scalar damping_ = 0;
+  bool reweighted_ = false;
+};
+
+}  // namespace hades::detail

@@ -1,0 +1,123 @@
+// Arithmetic on padded rows of energies, one value per label. Where all rows of a model have one
+// small width, that width is a compile-time constant and a row lives in vector registers.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <limits>
+#include <type_traits>
+#include <vector>
+
+#include <Eigen/Core>
+
+#include <hades/graph/pairwise_model.hpp>
+
+namespace hades::detail {
+
+/// Subtracting min(x, largest_finite) in place of x keeps a forbidden state forbidden, where
+/// infinity minus infinity would be NaN.
+template <class Scalar>
+inline constexpr Scalar largest_finite = std::numeric_limits<Scalar>::max();
+
+/// The temporaries that may be in use at once.
+enum class Temporary { belief, cavity, message, spread, count };
+
+/// Views and temporaries for the rows of one model. `Width` may be Eigen::Dynamic.
+template <std::floating_point Scalar, int Width>
+class Rows {
+ public:
+  using Array = Eigen::Array<Scalar, Width, 1>;
+  static constexpr bool is_fixed = Width != Eigen::Dynamic;
+
+  /// The forbidden values on either side of `guarded()`.
+  static constexpr int margin = 16;
+
+  Rows(const PairwiseModel<Scalar>& model, std::vector<Scalar>& scratch)
+      : model_(&model), widest_(padded_width(model.max_label_count())) {
+    const std::size_t rows = static_cast<std::size_t>(Temporary::count) + 2;
+    scratch.assign(rows * widest_ + 2 * margin, forbidden<Scalar>);
+    scratch_ = scratch.data();
+    for (int label = 0; label < widest_; ++label) {
+      scratch_[label] = static_cast<Scalar>(label);
+    }
+  }
+
+  [[nodiscard]] int labels(int node) const { return model_->label_count(node); }
+  [[nodiscard]] int width(int node) const { return is_fixed ? Width : padded_width(labels(node)); }
+
+  static Eigen::Map<Array> at(Scalar* values, Eigen::Index width) { return {values, width}; }
+  static Eigen::Map<const Array> at(const Scalar* values, Eigen::Index width) {
+    return {values, width};
+  }
+
+  [[nodiscard]] auto unary(int node) const { return at(model_->padded_unary(node), width(node)); }
+
+  /// 0, 1, 2, ...
+  [[nodiscard]] auto indices(Eigen::Index width) const { return at(scratch_, width); }
+
+  /// An uninitialised row.
+  [[nodiscard]] auto temporary(Temporary which, Eigen::Index width) const {
+    if constexpr (is_fixed) {
+      return Array();
+    } else {
+      return at(scratch_ + (static_cast<std::size_t>(which) + 1) * widest_, width);
+    }
+  }
+
+  /// Room for the widest row, which may be read up to `margin` places beyond either end.
+  [[nodiscard]] Scalar* guarded() const {
+    return scratch_ + (static_cast<std::size_t>(Temporary::count) + 1) * widest_ + margin;
+  }
+
+  /// sum += weight * table(label, .)
+  void add_table_row(auto& sum, Scalar weight, TableView<Scalar> table, int label) const {
+    if (table.is_dense()) {
+      sum += weight * at(table.row(label), sum.size());
+    } else {
+      sum += weight * (indices(sum.size()) - static_cast<Scalar>(label)).abs().min(table.cap);
+    }
+  }
+
+  /// The lowest label of least energy; 0 if all are forbidden. To stay in vector registers, any
+  /// excess over the minimum is blown up beyond every index, and the least excess + index is taken.
+  [[nodiscard]] int best_label(const auto& energies) const {
+    constexpr Scalar huge = largest_finite<Scalar>;
+    const Scalar least = energies.minCoeff();
+    if (least == forbidden<Scalar>) {
+      return 0;
+    }
+    return static_cast<int>(
+        ((energies - least) * huge * huge + indices(energies.size())).minCoeff());
+  }
+
+ private:
+  const PairwiseModel<Scalar>* model_;
+  Scalar* scratch_ = nullptr;
+  int widest_;
+};
+
+/// Calls `work(rows)` for the first of `Widths` that suits the model, else for dynamic rows.
+template <int... Widths, class Scalar>
+void with_rows_among(const PairwiseModel<Scalar>& model, std::vector<Scalar>& scratch,
+                     auto&& work) {
+  const auto attempt = [&]<int Width>(std::integral_constant<int, Width>) {
+    return model.common_width() == Width && (work(Rows<Scalar, Width>(model, scratch)), true);
+  };
+  if (!(attempt(std::integral_constant<int, Widths>{}) || ...)) {
+    work(Rows<Scalar, Eigen::Dynamic>(model, scratch));
+  }
+}
+
+/// Calls `work(rows)` with the fastest rows for the model. Each width costs compile time, so
+/// double, which serves mostly models of mixed label counts, has fewer.
+template <class Scalar>
+void with_rows(const PairwiseModel<Scalar>& model, std::vector<Scalar>& scratch, auto&& work) {
+  if constexpr (std::same_as<Scalar, float>) {
+    with_rows_among<2, 4, 8, 16, 24, 32>(model, scratch, work);
+  } else {
+    with_rows_among<2>(model, scratch, work);
+  }
+}
+
+}  // namespace hades::detail

@@ -4,7 +4,8 @@
 
 #include <concepts>
 #include <span>
-#include <type_traits>
+#include <utility>
+#include <vector>
 
 #include <hades/core/feature_sink.hpp>
 #include <hades/core/oracle.hpp>
@@ -89,6 +90,18 @@ template <class P>
 concept HasConstValidate = requires(const P& problem, const InputOf<P>& x,
                                     const OutputOf<P>& truth) { problem.validate(x, truth); };
 
+/// Optional: the sign constraints that the problem's decoder relies on, one per weight, or none.
+template <class P>
+concept HasConstSigns = requires(const P& problem) {
+  { problem.signs() } -> std::convertible_to<std::vector<Sign>>;
+};
+
+/// Optional: the oracle that measures the primal, where that is not the one that trains.
+template <class P>
+concept HasConstMakeEvaluationOracle = requires(const P& problem) {
+  { problem.make_evaluation_oracle() } -> HierarchicalOracle<InputOf<P>, OutputOf<P>>;
+};
+
 /// Adds phi(x, plus) - phi(x, minus), through the problem's hook if it has one.
 template <StructuredProblem P>
 void add_feature_difference(const P& problem, const InputOf<P>& x, const OutputOf<P>& plus,
@@ -148,5 +161,44 @@ template <StructuredProblem P>
 
 template <StructuredProblem P>
 using OracleOf = decltype(make_oracle(std::declval<const P&>()));
+
+/// A fresh oracle for measuring the primal of `problem`.
+template <StructuredProblem P>
+[[nodiscard]] auto make_evaluation_oracle(const P& problem) {
+  if constexpr (HasConstMakeEvaluationOracle<P>) {
+    return problem.make_evaluation_oracle();
+  } else {
+    return make_oracle(problem);
+  }
+}
+
+/// Stops the build if an optional hook exists under its name but cannot be called as documented,
+/// which would otherwise fall back to the slow path in silence.
+template <StructuredProblem P>
+consteval bool hooks_are_callable() {
+  using Oracle = OracleOf<P>;
+  static_assert(
+      HasConstValidate<P> || !requires { &P::validate; },
+      "validate must be const and take (x, truth)");
+  static_assert(
+      HasConstSigns<P> || !requires { &P::signs; },
+      "signs must be const and return std::vector<Sign>");
+  static_assert(
+      HasConstMakeEvaluationOracle<P> || !requires { &P::make_evaluation_oracle; },
+      "make_evaluation_oracle must be const and return a HierarchicalOracle");
+  static_assert(
+      HasValue<Oracle, OutputOf<P>> || !requires { &Oracle::value; },
+      "value must take an output and return a double");
+  static_assert(
+      HasCost<Oracle> || !requires { &Oracle::cost; },
+      "cost must take a level and return a number");
+  static_assert(
+      HasAddDecodedDifference<Oracle> || !requires { &Oracle::add_decoded_difference; },
+      "add_decoded_difference must take a FeatureSink");
+  static_assert(
+      HasMemory<Oracle, InputOf<P>, OutputOf<P>> || !requires { typename Oracle::Memory; },
+      "an oracle with a Memory needs bind(w, x, truth, Memory&, int effort)");
+  return true;
+}
 
 }  // namespace hades

@@ -1,6 +1,7 @@
 // The weight vector as problems see it.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -22,5 +23,8 @@ class Weights : public ConstVectorView<double> {
     return *std::construct_at(this, other.data(), other.size());
   }
 };
+
+/// A constraint on one weight.
+enum class Sign : std::uint8_t { any, nonnegative, nonpositive };
 
 }  // namespace hades

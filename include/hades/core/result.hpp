@@ -1,0 +1,66 @@
+// What a learner returns.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace hades {
+
+enum class Termination {
+  gap_reached,
+  pass_limit,
+  time_limit,
+  stop_requested,
+  /// The oracle found a primal below the dual, so it misses outputs and the gap says nothing.
+  weak_oracle,
+};
+
+[[nodiscard]] constexpr std::string_view name_of(Termination termination) {
+  switch (termination) {
+    case Termination::gap_reached:
+      return "gap_reached";
+    case Termination::pass_limit:
+      return "pass_limit";
+    case Termination::time_limit:
+      return "time_limit";
+    case Termination::stop_requested:
+      return "stop_requested";
+    case Termination::weak_oracle:
+      return "weak_oracle";
+  }
+  return {};
+}
+
+/// How much one level of the hierarchy was decoded.
+struct LevelUse {
+  std::int64_t calls = 0;
+  double work = 0;     ///< In the oracle's own unit of cost.
+  double seconds = 0;  ///< Measured only on request.
+};
+
+struct Result {
+  std::vector<double> weights;
+  Termination termination = Termination::pass_limit;
+
+  /// The objective at `weights`: a proven upper bound if `certified`, otherwise what the decoder
+  /// found, which may be too low.
+  double primal = 0;
+  /// A lower bound on the optimum, valid with any oracle. Not every learner has one.
+  std::optional<double> dual;
+  /// Whether primal - dual provably bounds the distance to the optimum.
+  bool certified = false;
+
+  double passes = 0;   ///< Visits to examples, over their number.
+  double seconds = 0;  ///< Optimisation and its stopping checks, without the observer.
+
+  /// Finest level first, since examples may differ in their number of levels.
+  std::vector<LevelUse> levels;
+
+  [[nodiscard]] std::optional<double> gap() const {
+    return dual ? std::optional(primal - *dual) : std::nullopt;
+  }
+};
+
+}  // namespace hades

@@ -1,0 +1,60 @@
+// The options of block-coordinate Frank-Wolfe.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <hades/learn/iterate.hpp>
+#include <hades/learn/monitor.hpp>
+#include <hades/learn/sampler.hpp>
+#include <hades/learn/training_set.hpp>
+
+namespace hades {
+
+/// All but `lambda` and `signs` change how the objective is solved, never the objective. None
+/// depends on the machine: the same options give the same bits on any number of threads.
+struct BcfwOptions {
+  double lambda = 0.01;
+  Stopping stop;
+  std::uint64_t seed = 0;
+  std::vector<Sign> signs;  ///< One constraint per weight, or none.
+
+  Sampling sampling = Sampling::by_gap;
+  double sample_fraction = 1;  ///< The share of the examples that one round visits.
+  Averaging averaging = Averaging::recent;
+
+  /// Examples decoded at the same weights, and so the most threads that can help.
+  int batch_size = 16;
+  /// Past outputs kept per example, between which steps move mass. With 0, steps are plain.
+  int cache_size = 6;
+  /// Whether a visit skips the oracle when a cached output promises enough.
+  bool reuse_outputs = false;
+  /// Whether an oracle with a Memory resumes from each example's last visit.
+  bool warm_decoding = true;
+  /// Whether to measure `LevelUse::seconds`.
+  bool time_levels = false;
+
+  /// These options with the thesis's algorithm: plain steps with weighted averaging, one example a
+  /// step, no cache and cold decoding. Sampling by gap becomes permuted.
+  [[nodiscard]] BcfwOptions textbook() const {
+    BcfwOptions plain = *this;
+    plain.sampling = sampling == Sampling::by_gap ? Sampling::permuted : sampling;
+    plain.averaging = averaging == Averaging::recent ? Averaging::weighted : averaging;
+    plain.batch_size = 1;
+    plain.cache_size = 0;
+    plain.reuse_outputs = false;
+    plain.warm_decoding = false;
+    return plain;
+  }
+
+  void validate() const {
+    validate_lambda(lambda);
+    stop.validate();
+    require<OptionError>(batch_size >= 1 && batch_size <= 65536,
+                         "the batch size must be from 1 to 65536, not ", batch_size);
+    require<OptionError>(cache_size >= 0 && cache_size <= 1000,
+                         "the cache size must be from 0 to 1000, not ", cache_size);
+  }
+};
+
+}  // namespace hades

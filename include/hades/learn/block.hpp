@@ -1,0 +1,42 @@
+// What the two forms of an example's dual state have in common.
+//
+// A block is a distribution alpha over a few outputs, its corners. With share = weight / M and
+// scale = share / lambda, it adds scale * sum alpha_j psi_j to the weights and
+// share * sum alpha_j loss_j to b, and the dual is b - lambda/2 |w|^2. Blocks keep psi unscaled
+// and count gaps and gains in units of their share.
+#pragma once
+
+#include <hades/core/sparse_vector.hpp>
+
+namespace hades::detail {
+
+/// A change of one block's alpha, as what it does to sum alpha_j psi_j and to sum alpha_j loss_j.
+struct Direction {
+  SparseVector features;
+  double loss = 0;
+  double limit = 0;  ///< The longest step that keeps alpha a distribution.
+};
+
+/// A corner's part in its block.
+struct Mass {
+  double loss = 0;
+  double alpha = 0;
+  double hinge = 0;   ///< At the weights of the present visit.
+  double change = 0;  ///< Of alpha, per unit of step along the planned direction.
+
+  void advance(double step) {
+    const bool emptied = change < 0 && step >= alpha / -change;
+    alpha = emptied ? 0 : alpha + step * change;
+    change = 0;
+  }
+};
+
+[[nodiscard]] inline double mean_hinge(const auto& corners) {
+  double mean = 0;
+  for (const Mass& corner : corners) {
+    mean += corner.alpha * corner.hinge;
+  }
+  return mean;
+}
+
+}  // namespace hades::detail

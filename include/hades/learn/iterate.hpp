@@ -1,0 +1,107 @@
+// A learner's weights under sparse steps, with their sign constraints and running average.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include <hades/core/sparse_vector.hpp>
+#include <hades/core/weights.hpp>
+
+namespace hades {
+
+/// The weight that the average gives to step k.
+enum class Averaging {
+  none,      ///< The last step has it all.
+  uniform,   ///< 1
+  weighted,  ///< k, which is the update with 2 / (k + 2).
+  recent,    ///< k^4, which forgets fast enough to keep up with linear convergence.
+};
+
+namespace detail {
+
+[[nodiscard]] inline double project(double value, Sign sign) {
+  const bool violated =
+      (sign == Sign::nonnegative && value < 0) || (sign == Sign::nonpositive && value > 0);
+  return violated ? 0 : value;
+}
+
+inline void project(std::vector<double>& values, const std::vector<Sign>& signs) {
+  for (std::size_t index = 0; index < signs.size(); ++index) {
+    values[index] = project(values[index], signs[index]);
+  }
+}
+
+/// Keeps v, the sum of the steps, and w, its projection onto the sign constraints.
+///
+/// With T_k the total averaging weight after k steps, it also keeps u = sum_s T_(s-1) step_s. The
+/// average is then v - u / T_k, and a step touches only its own non-zeros.
+class Iterate {
+ public:
+  Iterate(int dimension, Averaging averaging, std::vector<Sign> signs)
+      : averaging_(averaging),
+        signs_(std::move(signs)),
+        sum_(dimension),
+        projected_(signs_.size()),
+        lag_(averaging == Averaging::none ? 0 : dimension) {}
+
+  [[nodiscard]] Weights weights() const { return signs_.empty() ? sum_ : projected_; }
+  [[nodiscard]] Weights unprojected() const { return sum_; }
+
+  /// v += scale * direction
+  void add(const SparseVector& direction, double scale) {
+    direction.add_to(sum_.data(), scale);
+    if (!lag_.empty()) {
+      direction.add_to(lag_.data(), scale * total_weight_);
+    }
+    if (!signs_.empty()) {
+      direction.for_each(
+          [&](int start, auto run) { reproject({start, static_cast<int>(run.size())}); },
+          [&](int index, double /*value*/) { reproject({index, 1}); });
+    }
+  }
+
+  /// Enters the present v into the average. A step of length zero counts too.
+  void count_step() {
+    const auto step = static_cast<double>(++steps_);
+    if (averaging_ == Averaging::recent) {
+      total_weight_ += step * step * step * step;
+    } else {
+      total_weight_ += averaging_ == Averaging::weighted ? step : 1;
+    }
+  }
+
+  [[nodiscard]] std::vector<double> average() const {
+    std::vector<double> average = sum_;
+    if (!lag_.empty() && steps_ > 0) {
+      view(average) -= view(lag_) / total_weight_;
+    }
+    project(average, signs_);
+    return average;
+  }
+
+  void restart_average() {
+    std::ranges::fill(lag_, 0);
+    total_weight_ = 0;
+    steps_ = 0;
+  }
+
+ private:
+  void reproject(Run run) {
+    for (int index = run.start; index < run.end(); ++index) {
+      projected_[index] = project(sum_[index], signs_[index]);
+    }
+  }
+
+  Averaging averaging_;
+  std::vector<Sign> signs_;
+  std::vector<double> sum_;
+  std::vector<double> projected_;
+  std::vector<double> lag_;
+  double total_weight_ = 0;
+  std::int64_t steps_ = 0;
+};
+
+}  // namespace detail
+}  // namespace hades

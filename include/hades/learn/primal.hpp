@@ -1,0 +1,56 @@
+// The structured SVM's objective, by a sweep over all examples on the finest level:
+//
+//   P(w) = lambda/2 |w|^2 + 1/M sum_m weight_m max_y [loss(truth_m, y) - <w, psi_m(y)>]
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include <hades/exec/serial.hpp>
+#include <hades/learn/decoder.hpp>
+#include <hades/learn/training_set.hpp>
+
+namespace hades {
+
+/// found <= P(w) <= bound
+struct Primal {
+  double found = 0;  ///< From the outputs that the oracle found.
+  double bound = 0;  ///< From the oracle's own bounds; infinite if it has none.
+
+  [[nodiscard]] bool certified() const { return std::isfinite(bound); }
+  [[nodiscard]] double reported() const { return certified() ? bound : found; }
+};
+
+/// Sums in the order of the examples, so the result does not depend on the executor.
+template <StructuredProblem P, Executor E = Serial>
+[[nodiscard]] Primal evaluate_primal(const P& problem, Examples<P> examples, Weights w,
+                                     double lambda, const E& executor = {}) {
+  require(std::cmp_equal(w.size(), problem.dimension()), "there are ", w.size(),
+          " weights for a problem of dimension ", problem.dimension());
+  auto decoders = detail::make_decoders(problem, executor.workers(), make_evaluation_oracle<P>);
+  std::vector<Primal> terms(examples.size());
+  for_each_example(executor, static_cast<int>(examples.size()), [&](int index, int worker) {
+    const ExampleOf<P>& example = examples[index];
+    if (example.weight > 0) {
+      auto& decoder = decoders[worker];
+      const double excess = decoder.decode(decoder.bind(w, example));
+      const double hinge = decoder.hinge();
+      require(excess >= 0, "the oracle returned an excess of ", excess, ", expected at least 0");
+      // The truth, whose hinge is 0, is always a candidate. An oracle whose own bound rules it out
+      // has proved nothing.
+      const bool refuted = hinge + excess < -1e-4 * (1 + std::abs(decoder.loss()));
+      const double bound = refuted ? unknown_excess : std::max(0.0, hinge + excess);
+      terms[index] = {example.weight * std::max(0.0, hinge), example.weight * bound};
+    }
+  });
+  const double regulariser = lambda / 2 * w.squaredNorm();
+  Primal primal{regulariser, regulariser};
+  for (const Primal term : terms) {
+    primal.found += term.found / std::ssize(terms);
+    primal.bound += term.bound / std::ssize(terms);
+  }
+  return primal;
+}
+
+}  // namespace hades

@@ -1,0 +1,47 @@
+// Two schedules as one: `a + b` starts on the later first level and accepts when both do.
+#pragma once
+
+#include <algorithm>
+#include <utility>
+
+#include <hades/schedule/schedule.hpp>
+
+namespace hades {
+
+template <Schedule A, Schedule B>
+struct Composed {
+  struct Shared {
+    typename SharingForm<A>::Shared first;
+    typename SharingForm<B>::Shared second;
+  };
+  struct State {
+    typename A::State first;
+    typename B::State second;
+  };
+
+  SharingForm<A> first;
+  SharingForm<B> second;
+
+  int first_level(const Shared& shared, const State& state, const Visit& visit) const {
+    return std::max<int>(first.first_level(shared.first, state.first, visit),
+                         second.first_level(shared.second, state.second, visit));
+  }
+
+  bool accepts(const Shared& shared, const State& state, const Visit& visit,
+               const Attempt& attempt) const {
+    return first.accepts(shared.first, state.first, visit, attempt) &&
+           second.accepts(shared.second, state.second, visit, attempt);
+  }
+
+  void record(Shared& shared, State& state, const Visit& visit, Attempts attempts) const {
+    first.record(shared.first, state.first, visit, attempts);
+    second.record(shared.second, state.second, visit, attempts);
+  }
+};
+
+template <Schedule A, Schedule B>
+[[nodiscard]] Composed<A, B> operator+(A first, B second) {
+  return {SharingForm<A>{std::move(first)}, SharingForm<B>{std::move(second)}};
+}
+
+}  // namespace hades

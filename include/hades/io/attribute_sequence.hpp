@@ -97,12 +97,31 @@ namespace detail {
   return static_cast<float>(*value);
 }
 
-[[nodiscard]] inline double read_example_weight(const TextReader& reader, std::string_view text) {
+inline void read_example_weight(const TextReader& reader, std::string_view text,
+                                AttributeSequence& sequence) {
   const auto weight = reader.number<double>(text, "the example's weight");
   if (weight < 0) {
     reader.fail("the example's weight is ", weight, ", expected 0 or more");
   }
-  return weight;
+  if (sequence.weight != 1 && sequence.weight != weight) {
+    reader.fail("the example's weight is ", weight, ", but was given before as ", sequence.weight);
+  }
+  sequence.weight = weight;
+}
+
+/// Calls visit(field) for each piece of `text` between separators, empty ones included.
+void for_each_field(std::string_view text, char separator, auto&& visit) {
+  for (std::size_t end = text.find(separator); end != std::string_view::npos;
+       end = text.find(separator)) {
+    visit(text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+  visit(text);
+}
+
+[[nodiscard]] inline std::string_view without_trailing_blanks(std::string_view text) {
+  const std::string_view core = trimmed(text);
+  return core.empty() ? core : std::string_view(text.data(), core.data() + core.size());
 }
 
 }  // namespace detail

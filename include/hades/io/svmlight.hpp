@@ -37,30 +37,46 @@ namespace detail {
 
 /// One line, cut up as far as its features.
 struct SvmlightLine {
-  std::string label;  ///< Empty if the line starts with a feature. A set keeps its commas.
+  std::string label;  ///< Empty if the line starts with a feature. A set is joined by commas.
   std::optional<std::int64_t> qid;
   std::string_view features;
 };
 
-[[nodiscard]] inline std::string_view peek_token(std::string_view text) {
-  return take_token(text);
+/// Removes the label, or the set of labels, from the front of `text`.
+[[nodiscard]] inline std::string take_labels(const TextReader& reader, std::string_view& text) {
+  std::string labels;
+  for (bool more = true; more;) {
+    std::string_view rest = text;
+    const std::string_view field = take_token(rest);
+    if (field.empty() || field.find(':') != std::string_view::npos) {
+      break;
+    }
+    for_each_field(field, ',', [&](std::string_view label) {
+      if (label.empty()) {
+        return;
+      }
+      if (!parse_number<double>(label)) {
+        reader.fail("the label is ", excerpt(label), ", expected a finite number");
+      }
+      labels += (labels.empty() ? "" : ",") + canonical_label(label);
+    });
+    more = field.ends_with(',');
+    text = rest;
+  }
+  return labels;
 }
 
 /// `text` has no comment.
 [[nodiscard]] inline SvmlightLine split_svmlight_line(const TextReader& reader,
                                                       std::string_view text) {
-  SvmlightLine line;
-  while (peek_token(text).find(':') == std::string_view::npos && !peek_token(text).empty() &&
-         (line.label.empty() || line.label.ends_with(','))) {
-    line.label += take_token(text);
-  }
-  line.label = canonical_label(line.label);
+  SvmlightLine line{.label = take_labels(reader, text)};
   line.features = text;
-  for (std::string_view field = take_token(text); !field.empty() && field[0] > '9';
-       field = take_token(text)) {
-    if (field.starts_with("qid:")) {
-      line.qid = reader.number<std::int64_t>(field.substr(4), "the qid");
-    }
+  std::string_view field = take_token(text);
+  if (field.starts_with("cost:")) {
+    field = take_token(text);
+  }
+  if (field.starts_with("qid:")) {
+    line.qid = reader.number<std::int64_t>(field.substr(4), "the qid");
   }
   return line;
 }
@@ -86,7 +102,7 @@ inline void add_svmlight_token(const TextReader& reader, const SvmlightLine& lin
     const std::string_view key(field.begin(), colon);
     const std::string_view value(colon + 1, field.end());
     if (key == "cost") {
-      sequence.weight = read_example_weight(reader, value);
+      read_example_weight(reader, value, sequence);
     } else if (key != "qid") {
       sequence.add_attribute(canonical_index(reader, key), read_feature_value(reader, key, value));
     }
@@ -123,6 +139,9 @@ inline void read_svmhmm(TextReader reader, const SequenceVisitor& visit) {
   while (const auto line = detail::next_svmlight_line(reader)) {
     if (!line->qid) {
       reader.fail("there is no qid:N after the label, which the SVMhmm format needs");
+    }
+    if (line->label.find(',') != std::string::npos) {
+      reader.fail("the label is ", excerpt(line->label), ", expected one number");
     }
     if (qid && qid != line->qid) {
       visit(sequence);

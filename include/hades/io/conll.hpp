@@ -1,0 +1,101 @@
+// Column files, a token a line and a blank line after each sentence: CoNLL and CoNLL-U.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <hades/io/attribute_sequence.hpp>
+#include <hades/io/text.hpp>
+
+namespace hades {
+
+/// One sentence as a table of views into text that lives elsewhere.
+struct Sentence {
+  int columns = 1;
+  std::vector<std::string_view> cells;  ///< Token after token.
+  std::vector<long> lines;              ///< Each token's line in its file, if it came from one.
+
+  [[nodiscard]] int length() const { return static_cast<int>(cells.size()) / columns; }
+  [[nodiscard]] std::string_view cell(int position, int column) const {
+    return cells[static_cast<std::size_t>(position) * columns + column];
+  }
+};
+
+/// Readers call it once per sentence, with an object that they then reuse.
+using SentenceVisitor = std::function<void(const Sentence&)>;
+
+inline constexpr int conllu_columns = 10;
+inline constexpr int conllu_form = 1;
+inline constexpr int conllu_upos = 3;
+
+namespace detail {
+
+/// `split(line, cells)` appends the line's cells, or none if the line holds no token. Every token
+/// must have `columns` of them; 0 takes the count from the first token.
+void read_sentences(TextReader& reader, int columns, const SentenceVisitor& visit, auto&& split) {
+  Sentence sentence;
+  const auto finish_sentence = [&] {
+    if (!sentence.cells.empty()) {
+      sentence.columns = columns;
+      visit(sentence);
+      sentence.cells.clear();
+      sentence.lines.clear();
+    }
+  };
+  while (const std::optional<std::string_view> raw = reader.next_line()) {
+    const std::string_view line = trimmed(*raw);
+    if (line.empty()) {
+      finish_sentence();
+      continue;
+    }
+    const std::size_t before = sentence.cells.size();
+    split(line, sentence.cells);
+    if (const int found = static_cast<int>(sentence.cells.size() - before); found > 0) {
+      columns = columns == 0 ? found : columns;
+      if (found != columns) {
+        reader.fail("the number of columns is ", found, ", expected ", columns);
+      }
+      sentence.lines.push_back(reader.line_number());
+    }
+  }
+  finish_sentence();
+}
+
+/// Whether a CoNLL-U id is a word's, like `3`, and not a range (`3-4`) or an empty node (`5.1`).
+[[nodiscard]] inline bool is_word_id(const TextReader& reader, std::string_view id) {
+  const std::size_t mark = id.find_first_of("-.");
+  const bool is_word = mark == std::string_view::npos;
+  if (!parse_number<unsigned>(id.substr(0, mark)) ||
+      (!is_word && !parse_number<unsigned>(id.substr(mark + 1)))) {
+    reader.fail("the line starts with ", excerpt(id), ", expected an id and a tab");
+  }
+  return is_word;
+}
+
+}  // namespace detail
+
+/// White space separates the columns. `-DOCSTART-` lines are dropped, and `#` is a token.
+inline void read_conll(TextReader reader, const SentenceVisitor& visit) {
+  detail::read_sentences(reader, 0, visit, [](std::string_view line, auto& cells) {
+    std::string_view cell = take_token(line);
+    if (cell != "-DOCSTART-") {
+      for (; !cell.empty(); cell = take_token(line)) {
+        cells.push_back(cell);
+      }
+    }
+  });
+}
+
+/// Tabs separate the ten columns. Comments, ranges and empty nodes are skipped.
+inline void read_conllu(TextReader reader, const SentenceVisitor& visit) {
+  detail::read_sentences(reader, conllu_columns, visit, [&](std::string_view line, auto& cells) {
+    if (!line.starts_with('#') && detail::is_word_id(reader, line.substr(0, line.find('\t')))) {
+      detail::for_each_field(line, '\t', [&](std::string_view cell) { cells.push_back(cell); });
+    }
+  });
+}
+
+}  // namespace hades

@@ -19,7 +19,7 @@
 namespace hades {
 
 /// The most labels that a model may have.
-inline constexpr int max_labels = 1 << 20;
+inline constexpr int max_classes = 1 << 20;
 
 inline void validate_label(int label, int labels) {
   require(label >= 0 && label < labels, "label ", label, " is outside 0..", labels - 1);
@@ -42,8 +42,8 @@ class LabelScorer {
   LabelScorer(int labels, int dense_features, int sparse_features, bool bias,
               std::optional<PairSet> pairs = {})
       : labels_(labels), dense_features_(dense_features), bias_(bias) {
-    require<OptionError>(labels >= 1 && labels <= max_labels, "there are ", labels,
-                         " labels, expected 1 to ", max_labels);
+    require<OptionError>(labels >= 1 && labels <= max_classes, "there are ", labels,
+                         " labels, expected 1 to ", max_classes);
     require<OptionError>(dense_features >= 0 && sparse_features >= 0,
                          "a feature count is negative");
     const int dense_weights = checked_weight_count(static_cast<double>(labels) * dense_features);

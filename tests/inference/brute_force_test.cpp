@@ -1,6 +1,14 @@
 // One harness that holds every MAP method against enumeration.
+#include <algorithm>
+#include <set>
+#include <vector>
+
 #include <doctest/doctest.h>
 
+#include <hades/inference/alpha_expansion.hpp>
+#include <hades/inference/auto_solver.hpp>
+#include <hades/inference/graph_cut.hpp>
+#include <hades/inference/icm.hpp>
 #include <hades/inference/max_product.hpp>
 
 #include "inference/random_models.hpp"
@@ -31,7 +39,7 @@ void check_against_brute_force(Solver solver, const ModelRecipe& recipe, Claim c
     CHECK(result.lower_bound <= result.energy);
     if (claim == Claim::exact) {
       CHECK(result.energy <= optimum + slack);
-      CHECK(result.gap() == 0);
+      CHECK(result.gap() <= slack);
     }
   }
 }
@@ -48,6 +56,88 @@ TEST_CASE_TEMPLATE("message passing is exact on forests and bounded on loops", S
       check_against_brute_force(Solver{}, {labels < 8 ? 5 : 3, labels, labels, forest}, claim, 12);
     }
     check_against_brute_force(Solver{}, {3, 1, 50, forest}, claim, 30);
+  }
+}
+
+TEST_CASE("damped belief propagation, ICM and expansion return what they claim") {
+  for (const double share : {0.0, 0.25}) {
+    const ModelRecipe recipe{.forbidden_share = share};
+    check_against_brute_force(BeliefPropagation<double>({.damping = 0.5}), recipe, Claim::bounded);
+    check_against_brute_force(Icm<double>{}, recipe, Claim::bounded);
+    check_against_brute_force(AlphaExpansion<double>{}, recipe, Claim::bounded);
+  }
+}
+
+TEST_CASE_TEMPLATE("a graph cut is exact on submodular models", Scalar, float, double) {
+  for (const double share : {0.0, 0.15}) {
+    for (const double scale : {1.0, 4.0}) {
+      const ModelRecipe recipe{10, 2, 2, false, Terms::submodular, share, scale};
+      check_against_brute_force(GraphCut<Scalar>{}, recipe, Claim::exact, 100);
+    }
+    check_against_brute_force(GraphCut<Scalar>{}, {10, 1, 2, false, Terms::metric, share},
+                              Claim::exact);
+  }
+}
+
+TEST_CASE("the default solver proves the optimum of small models") {
+  for (const double share : {0.0, 0.1, 0.3}) {
+    check_against_brute_force(AutoSolver<double>{}, {7, 2, 4, false, Terms::any, share},
+                              Claim::exact, 150);
+    check_against_brute_force(AutoSolver<double>{}, {12, 2, 2, false, Terms::any, share / 3},
+                              Claim::exact);
+  }
+}
+
+TEST_CASE("the default solver's bound holds when its work runs out") {
+  check_against_brute_force(AutoSolver<double>({.work = 2e5}), {14, 2, 2}, Claim::bounded, 200);
+}
+
+TEST_CASE("the nodes that QPBO labels are part of an optimum") {
+  int labelled = 0;
+  int left = 0;
+  Qpbo<double> solver;
+  for (const double share : {0.0, 0.08}) {
+    const ModelRecipe recipe{10, 2, 2, false, Terms::any, share};
+    check_against_brute_force(solver, recipe, Claim::bounded, 200);
+    for (int seed = 0; seed < 200; ++seed) {
+      RandomModel<double> random(recipe, seed);
+      const double optimum = least_energy(random.model);
+      solver.solve(random.model);
+      for (int node = 0; node < recipe.nodes; ++node) {
+        const int label = solver.persistent_labels()[node];
+        ++(label == unlabelled ? left : labelled);
+        if (label != unlabelled) {
+          random.model.unary(node)[1 - label] = forbidden<double>;
+        }
+      }
+      CHECK(least_energy(random.model) == optimum);
+    }
+  }
+  CHECK(labelled > 2000);
+  CHECK(left > 50);
+}
+
+TEST_CASE("no single change improves on ICM, and no expansion move on expansion of a metric") {
+  for (int seed = 0; seed < 60; ++seed) {
+    const RandomModel<double> random({6, 4, 4, false, Terms::metric}, seed);
+    const MapResult modes = Icm<double>{}.solve(random.model);
+    const MapResult expanded = AlphaExpansion<double>{}.solve(random.model);
+    double best_change = forbidden<double>;
+    double best_move = forbidden<double>;
+    for_each_labelling(random.model, [&](const std::vector<int>& labels, double energy) {
+      int changes = 0;
+      std::set<int> new_labels;
+      for (int node = 0; node < 6; ++node) {
+        changes += labels[node] != modes.labels[node] ? 1 : 0;
+        if (labels[node] != expanded.labels[node]) {
+          new_labels.insert(labels[node]);
+        }
+      }
+      best_change = changes <= 1 ? std::min(best_change, energy) : best_change;
+      best_move = new_labels.size() <= 1 ? std::min(best_move, energy) : best_move;
+    });
+    CHECK(modes.energy == doctest::Approx(best_change));
+    CHECK(expanded.energy == doctest::Approx(best_move));
   }
 }
 

@@ -86,10 +86,9 @@ class PairwiseModel {
     return static_cast<double>(weight) * tables_.view(table)(from_label, to_label);
   }
 
-  /// E(labels), for labels within range on a model that passes `validate`.
+  /// E(labels), on a model that passes `validate`.
   [[nodiscard]] double energy(std::span<const int> labels) const {
-    require(std::ssize(labels) == node_count(), "there are ", labels.size(), " labels for ",
-            node_count(), " nodes");
+    validate_labels(labels);
     double sum = 0;
     for (int node = 0; node < node_count(); ++node) {
       sum += padded_unary(node)[labels[node]];
@@ -109,8 +108,21 @@ class PairwiseModel {
     }
   }
 
+  /// Throws unless `labels` holds one label within range for each node.
+  void validate_labels(std::span<const int> labels) const {
+    require(std::ssize(labels) == node_count(), "there are ", labels.size(), " labels for ",
+            node_count(), " nodes");
+    for (int node = 0; node < node_count(); ++node) {
+      require(labels[node] >= 0 && labels[node] < label_count(node), "node ", node, " has label ",
+              labels[node], ", expected 0 to ", label_count(node) - 1);
+    }
+  }
+
   /// A unary row of `padded_width(label_count(node))` values. The padding is forbidden.
   [[nodiscard]] const Scalar* padded_unary(int node) const { return &unaries_[starts_[node]]; }
+
+  /// Where a node's padded row starts among all rows; `row_start(node_count())` is their size.
+  [[nodiscard]] std::size_t row_start(int node) const { return starts_[node]; }
 
   /// The padded width that all nodes share, or 0 if they differ.
   [[nodiscard]] int common_width() const { return common_width_; }
@@ -119,8 +131,7 @@ class PairwiseModel {
   void lay_out(const Topology& topology) {
     topology_ = &topology;
     terms_.assign(topology.edge_count(), {});
-    starts_.resize(node_count());
-    std::size_t size = 0;
+    starts_.resize(node_count() + 1);
     int fewest = node_count() == 0 ? 1 : max_labels;
     max_label_count_ = 1;
     for (int node = 0; node < node_count(); ++node) {
@@ -129,13 +140,12 @@ class PairwiseModel {
               " labels, expected 1 to ", max_labels);
       fewest = std::min(fewest, labels);
       max_label_count_ = std::max(max_label_count_, labels);
-      starts_[node] = size;
-      size += padded_width(labels);
+      starts_[node + 1] = starts_[node] + padded_width(labels);
     }
     uniform_ = fewest == max_label_count_;
     common_width_ =
         padded_width(fewest) == padded_width(max_label_count_) ? padded_width(fewest) : 0;
-    unaries_.assign(size, forbidden<Scalar>);
+    unaries_.assign(starts_.back(), forbidden<Scalar>);
     for (int node = 0; node < node_count(); ++node) {
       std::fill_n(&unaries_[starts_[node]], label_count(node), Scalar{0});
     }
@@ -175,7 +185,7 @@ class PairwiseModel {
 
   const Topology* topology_ = &no_topology;
   std::vector<int> label_counts_;
-  std::vector<std::size_t> starts_;
+  std::vector<std::size_t> starts_{0};
   std::vector<Scalar> unaries_;
   std::vector<EdgeTerm<Scalar>> terms_;
   PairTables<Scalar> tables_;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <concepts>
 #include <limits>
 #include <span>
@@ -65,7 +66,21 @@ struct MapResult {
 
   /// Keeps a bound if it is better. Rounding never lifts it above the energy.
   void raise_bound(double bound) { lower_bound = std::min(std::max(lower_bound, bound), energy); }
+
+  /// Keeps the better labelling and the better bound of two results for one model.
+  void absorb(const MapResult& other) {
+    offer(other.labels, other.energy);
+    raise_bound(other.lower_bound);
+    iterations += other.iterations;
+  }
 };
+
+/// Whether `bound` reaches `energy` but for the rounding of `Scalar`, so that searching is over.
+template <std::floating_point Scalar>
+[[nodiscard]] bool closes_gap(double bound, double energy) {
+  constexpr double rounding = std::same_as<Scalar, float> ? 1e-7 : 1e-12;
+  return bound >= energy || energy - bound < rounding * std::abs(energy);
+}
 
 /// A reusable workspace: its answer, valid until its next call, never depends on earlier calls.
 template <class Solver>

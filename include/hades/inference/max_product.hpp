@@ -13,30 +13,9 @@
 #include <hades/inference/message_passer.hpp>
 #include <hades/inference/min_sum.hpp>
 #include <hades/inference/rows.hpp>
+#include <hades/inference/sweep_options.hpp>
 
 namespace hades {
-
-struct SweepOptions {
-  /// A sweep sends one message each way along every edge.
-  int max_sweeps = 20;
-  /// The share of the previous message in the next, in [0, 1). It calms belief propagation where
-  /// that oscillates. TRW-S needs none and refuses it.
-  double damping = 0;
-  /// Stop once a sweep changes the estimate of the optimum by no more than this share of it.
-  double tolerance = 1e-7;
-  /// Read a labelling after every so many sweeps, and after the last.
-  int label_every = 1;
-  /// In seconds. The sweep in progress is finished.
-  double time_limit = no_time_limit;
-
-  void validate() const {
-    require<OptionError>(max_sweeps >= 1, "max_sweeps is ", max_sweeps, ", expected at least 1");
-    require<OptionError>(damping >= 0 && damping < 1, "damping is ", damping,
-                         ", expected at least 0 and below 1");
-    require<OptionError>(tolerance >= 0, "tolerance is ", tolerance, ", expected at least 0");
-    require<OptionError>(label_every >= 1, "label_every is ", label_every, ", expected at least 1");
-  }
-};
 
 namespace detail {
 
@@ -50,6 +29,7 @@ class MaxProduct {
     const Deadline deadline(options.time_limit);
     graph_.build(model);
     labels_.resize(model.node_count());
+    beliefs_.resize(keeps_beliefs_ ? model.row_start(model.node_count()) : 0);
     result_.clear();
     if (graph_.is_forest()) {
       solve_forest(messages);
@@ -60,12 +40,20 @@ class MaxProduct {
     return result_;
   }
 
+  /// Makes later solves keep each node's belief.
+  void keep_beliefs() { keeps_beliefs_ = true; }
+
+  /// A node's unary plus its incoming messages, as the last pass saw them.
+  [[nodiscard]] ConstVectorView<Scalar> belief(int node) const {
+    return {&beliefs_[graph_.model().row_start(node)], graph_.model().label_count(node)};
+  }
+
  private:
   /// Dynamic programming: messages run from the leaves to the roots, and labels back.
   void solve_forest(std::vector<Scalar>& messages) {
     messages.clear();
     passer_.start(graph_, messages, {});
-    pass(Direction::backward);
+    pass(PassDirection::backward);
     offer_labels();
     result_.lower_bound = result_.energy;
     result_.iterations = 1;
@@ -74,8 +62,8 @@ class MaxProduct {
   void sweep_until_done(const SweepOptions& options, const Deadline& deadline, bool reweighted) {
     double previous = no_bound;
     for (bool done = false; !done;) {
-      const bool infeasible = pass(Direction::forward) == forbidden<double>;
-      const double estimate = infeasible ? forbidden<double> : pass(Direction::backward);
+      const bool infeasible = pass(PassDirection::forward) == forbidden<double>;
+      const double estimate = infeasible ? forbidden<double> : pass(PassDirection::backward);
       const bool settled = std::abs(estimate - previous) <= options.tolerance * std::abs(estimate);
       previous = estimate;
       done = ++result_.iterations == options.max_sweeps || settled || deadline.passed();
@@ -85,14 +73,18 @@ class MaxProduct {
       if (reweighted || estimate == forbidden<double>) {
         result_.raise_bound(estimate);
       }
-      done = done || result_.gap() == 0;
+      done = done || closes_gap<Scalar>(result_.lower_bound, result_.energy);
     }
   }
 
-  double pass(Direction direction) {
+  double pass(PassDirection direction) {
     double estimate = 0;
     with_rows(graph_.model(), scratch_, [&](const auto& rows) {
-      estimate = passer_.pass(rows, direction, [](int, const auto&) {});
+      estimate = passer_.pass(rows, direction, [&](int node, const auto& belief) {
+        if (keeps_beliefs_) {
+          rows.at(&beliefs_[graph_.model().row_start(node)], belief.size()) = belief;
+        }
+      });
     });
     return estimate;
   }
@@ -106,6 +98,8 @@ class MaxProduct {
   LinkGraph<Scalar> graph_;
   MessagePasser<Scalar, MinSum> passer_;
   std::vector<Scalar> scratch_;
+  std::vector<Scalar> beliefs_;
+  bool keeps_beliefs_ = false;
   std::vector<int> labels_;
   MapResult result_;
 };

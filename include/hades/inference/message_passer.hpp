@@ -15,7 +15,7 @@
 
 namespace hades::detail {
 
-enum class Direction { forward, backward };
+enum class PassDirection { forward, backward };
 
 struct PassRule {
   /// Whether a node shares its belief among the monotonic chains through it, as in TRW-S.
@@ -51,9 +51,10 @@ class MessagePasser {
   /// the share of it that was not sent on. With reweighting that is a lower bound on the energy;
   /// without, the Bethe free energy at a fixed point. It is infinite if a node has no label left.
   template <int Width>
-  [[gnu::flatten]] double pass(const Rows<Scalar, Width> rows, Direction direction, auto&& visit) {
+  [[gnu::flatten]] double pass(const Rows<Scalar, Width> rows, PassDirection direction,
+                               auto&& visit) {
     const std::span<const int> order = graph_->order();
-    const bool forward = direction == Direction::forward;
+    const bool forward = direction == PassDirection::forward;
     double free_energy = 0;
     for (std::size_t step = 0; step < order.size(); ++step) {
       const int node = order[forward ? step : order.size() - 1 - step];
@@ -113,7 +114,7 @@ class MessagePasser {
     cavity -= std::min(constant, largest_finite<Scalar>);
 
     auto message = rows.temporary(Temporary::message, rows.width(arc.neighbour));
-    Semiring::convolve(rows, cavity, labels, arc.weight, graph_->outward(arc), message);
+    semiring_.convolve(rows, cavity, labels, arc.weight, graph_->outward(arc), message);
     if (damping_ > 0) {
       Scalar* const previous = overwritten_.data() + arc.message;
       message = (1 - damping_) * message + damping_ * rows.at(previous, message.size());
@@ -124,6 +125,7 @@ class MessagePasser {
   }
 
   const LinkGraph<Scalar>* graph_ = nullptr;
+  Semiring semiring_;
   Scalar* messages_ = nullptr;
   std::vector<Scalar> overwritten_;  ///< For damping: each link's message in the other direction.
   Scalar damping_ = 0;

@@ -21,7 +21,7 @@ template <class Scalar>
 inline constexpr Scalar largest_finite = std::numeric_limits<Scalar>::max();
 
 /// The temporaries that may be in use at once.
-enum class Temporary { belief, cavity, message, spread, count };
+enum class Temporary { belief, cavity, message, spread, sum, count };
 
 /// Views and temporaries for the rows of one model. `Width` may be Eigen::Dynamic.
 template <std::floating_point Scalar, int Width>

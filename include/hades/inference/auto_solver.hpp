@@ -1,0 +1,100 @@
+// The default minimiser, which picks methods by the model's structure and stops as soon as one
+// proves its answer. Needs Boost.Graph (the target hades::boost_graph).
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <vector>
+
+#include <hades/graph/pairwise_model.hpp>
+#include <hades/inference/alpha_expansion.hpp>
+#include <hades/inference/branching_search.hpp>
+#include <hades/inference/graph_cut.hpp>
+#include <hades/inference/icm.hpp>
+#include <hades/inference/link_graph.hpp>
+#include <hades/inference/map_solver.hpp>
+#include <hades/inference/max_product.hpp>
+
+namespace hades {
+
+struct AutoOptions {
+  /// What each stage may spend, in table entries visited. It is counted, so the answer does not
+  /// depend on the machine; the default is about a second.
+  double work = 1e9;
+  double time_limit = no_time_limit;  ///< In seconds, for all stages together.
+};
+
+/// Forests are solved by dynamic programming and submodular binary models by a cut. Others go
+/// through QPBO if binary, TRW-S, damped belief propagation, expansion moves and, while the work
+/// lasts, branch and bound.
+template <std::floating_point Value = float>
+class AutoSolver {
+ public:
+  using Scalar = Value;
+
+  AutoSolver() = default;
+  explicit AutoSolver(AutoOptions options) : options_(options) {}
+
+  const MapResult& solve(const PairwiseModel<Scalar>& model) {
+    const Deadline deadline(options_.time_limit);
+    result_.clear();
+    if (model.max_label_count() <= 2) {
+      result_.absorb(qpbo_.solve(model));
+      if (solved()) {
+        return result_;
+      }
+    }
+    const int affordable = affordable_sweeps(model);
+    const int sweeps = std::clamp(affordable, least_sweeps, most_sweeps);
+    messages_.clear();
+    const SweepOptions trws{
+        .max_sweeps = sweeps, .tolerance = 1e-10, .time_limit = deadline.seconds_left()};
+    result_.absorb(passing_.solve(model, messages_, trws, true));
+    if (!solved() && !deadline.passed()) {
+      search_locally(model, sweeps / 4, deadline);
+    }
+    if (!solved() && affordable >= least_sweeps) {
+      branching_.improve(model, messages_, affordable, deadline, result_);
+    }
+    return result_;
+  }
+
+ private:
+  static constexpr int least_sweeps = 40;
+  static constexpr int most_sweeps = 1000;
+
+  [[nodiscard]] bool solved() const {
+    return closes_gap<Scalar>(result_.lower_bound, result_.energy);
+  }
+
+  [[nodiscard]] int affordable_sweeps(const PairwiseModel<Scalar>& model) const {
+    constexpr double overhead = 100;  // Of a node or an edge, whatever its labels.
+    double work = overhead * (1.0 + model.node_count() + model.edge_count());
+    for (const auto [from, to] : model.topology().edges()) {
+      work += 1.0 * model.label_count(from) * model.label_count(to);
+    }
+    return static_cast<int>(std::clamp(options_.work / work, 0.0, 1e9));
+  }
+
+  /// Fuses in the labelling of damped belief propagation, then expands and polishes.
+  void search_locally(const PairwiseModel<Scalar>& model, int sweeps, const Deadline& deadline) {
+    BeliefPropagation<Scalar> propagation(
+        {.max_sweeps = sweeps, .damping = 0.5, .time_limit = deadline.seconds_left()});
+    const MapResult& rival = propagation.solve(model);
+    AlphaExpansion<Scalar> expansion({.max_rounds = 3, .time_limit = deadline.seconds_left()});
+    result_.absorb(expansion.fuse(model, result_.labels, rival.labels));
+    result_.absorb(rival);
+    result_.absorb(expansion.improve(model, result_.labels));
+    result_.absorb(
+        Icm<Scalar>({.time_limit = deadline.seconds_left()}).improve(model, result_.labels));
+  }
+
+  AutoOptions options_;
+  Qpbo<Scalar> qpbo_;
+  detail::MaxProduct<Scalar> passing_;
+  detail::BranchingSearch<Scalar> branching_;
+  std::vector<Scalar> messages_;
+  MapResult result_;
+};
+
+}  // namespace hades

@@ -1,0 +1,78 @@
+// Marginals and log Z by sequential sum-product belief propagation: exact on forests, and the
+// Bethe approximation elsewhere.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <vector>
+
+#include <hades/graph/pairwise_model.hpp>
+#include <hades/inference/link_graph.hpp>
+#include <hades/inference/log_sum.hpp>
+#include <hades/inference/map_solver.hpp>
+#include <hades/inference/marginal_solver.hpp>
+#include <hades/inference/message_passer.hpp>
+#include <hades/inference/rows.hpp>
+#include <hades/inference/sweep_options.hpp>
+
+namespace hades {
+
+template <std::floating_point Value = double>
+class SumProduct {
+ public:
+  using Scalar = Value;
+
+  /// The tolerance applies to the largest change of a probability.
+  static constexpr SweepOptions defaults{.max_sweeps = 1000, .damping = 0.3};
+
+  SumProduct() = default;
+  explicit SumProduct(SweepOptions options) : options_(options) { options.validate(); }
+
+  const MarginalResult& solve(const PairwiseModel<Scalar>& model) {
+    const Deadline deadline(options_.time_limit);
+    graph_.build(model);
+    messages_.clear();
+    passer_.start(graph_, messages_, {.damping = graph_.is_forest() ? 0 : options_.damping});
+    result_.marginals.reset(model);
+    result_.iterations = 0;
+    bool exact = false;
+    do {
+      // From the leaves to the roots and back, which is all that a forest needs.
+      result_.log_z = -pass(detail::PassDirection::backward);
+      const bool infeasible = result_.log_z == -forbidden<double>;
+      const double estimate = infeasible ? result_.log_z : -pass(detail::PassDirection::forward);
+      result_.log_z = graph_.is_forest() ? result_.log_z : estimate;
+      exact = graph_.is_forest() || estimate == -forbidden<double>;
+      result_.converged = exact || (result_.iterations > 0 && change_ <= options_.tolerance);
+    } while (++result_.iterations < options_.max_sweeps && !result_.converged &&
+             !deadline.passed());
+    result_.kind = exact ? LogZKind::exact : LogZKind::estimate;
+    return result_;
+  }
+
+ private:
+  /// Returns the free energy. A forward pass also records the marginals and their change.
+  double pass(detail::PassDirection direction) {
+    const auto record = [&](int node, const auto& belief) {
+      if (direction == detail::PassDirection::forward) {
+        change_ = std::max(change_, result_.marginals.set_from_energies(node, belief));
+      }
+    };
+    change_ = 0;
+    double free_energy = 0;
+    detail::with_rows_among<2>(graph_.model(), scratch_, [&](const auto& rows) {
+      free_energy = passer_.pass(rows, direction, record);
+    });
+    return free_energy;
+  }
+
+  SweepOptions options_ = defaults;
+  detail::LinkGraph<Scalar> graph_;
+  detail::MessagePasser<Scalar, detail::LogSum> passer_;
+  std::vector<Scalar> messages_;
+  std::vector<Scalar> scratch_;
+  double change_ = 0;
+  MarginalResult result_;
+};
+
+}  // namespace hades

@@ -1,0 +1,168 @@
+// Inference on a factor model with a method chosen by name, in terms of the model's own variables.
+// Needs Boost.Graph.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <hades/core/error.hpp>
+#include <hades/graph/factor_model.hpp>
+#include <hades/graph/pairwise_reduction.hpp>
+#include <hades/inference/alpha_expansion.hpp>
+#include <hades/inference/auto_solver.hpp>
+#include <hades/inference/graph_cut.hpp>
+#include <hades/inference/icm.hpp>
+#include <hades/inference/link_graph.hpp>
+#include <hades/inference/map_solver.hpp>
+#include <hades/inference/max_product.hpp>
+#include <hades/inference/mean_field.hpp>
+#include <hades/inference/sum_product.hpp>
+
+namespace hades {
+
+struct InferOptions {
+  std::string method = "auto";
+  /// Also find marginals and log Z: by mean field if that is the method, else by sum-product.
+  bool marginals = false;
+  double time_limit = no_time_limit;  ///< In seconds.
+};
+
+struct VariableMarginals {
+  std::vector<std::vector<double>> probabilities;  ///< By variable, then label.
+  double log_z = 0;                                ///< Of the labellings that fit the evidence.
+  LogZKind kind = LogZKind::estimate;
+  bool converged = false;
+};
+
+struct Inference {
+  MapResult map;
+  std::optional<VariableMarginals> marginals;
+};
+
+/// A minimiser that `infer` knows by name.
+struct InferenceMethod {
+  std::string_view name;
+  MapResult (*minimise)(const PairwiseModel<double>& model, double seconds);
+};
+
+namespace detail {
+
+using DoubleModel = PairwiseModel<double>;
+
+inline MapResult minimise_forest(const DoubleModel& model, double /*seconds*/) {
+  LinkGraph<double> graph;
+  graph.build(model);
+  require(graph.is_forest(), "the method 'tree' needs a forest, but the model has a cycle");
+  return Trws<double>{}.solve(model);
+}
+
+/// A labelling for mean field to start from, which is feasible if one can be found.
+inline MapResult mean_field_start(const DoubleModel& model, double seconds) {
+  const Deadline deadline(seconds);
+  const MapResult quick = BeliefPropagation<double>({.time_limit = seconds}).solve(model);
+  return quick.feasibility() != Feasibility::none_found
+             ? quick
+             : AutoSolver<double>({.time_limit = deadline.seconds_left()}).solve(model);
+}
+
+inline VariableMarginals variable_marginals(const FactorModel& source,
+                                            const PairwiseReduction& reduction,
+                                            const MarginalResult& result) {
+  VariableMarginals marginals{{}, result.log_z, result.kind, result.converged};
+  for (int variable = 0; variable < source.variable_count(); ++variable) {
+    auto& row = marginals.probabilities.emplace_back(source.label_counts[variable], 0.0);
+    std::ranges::copy(result.marginals[reduction.node(variable)],
+                      row.begin() + reduction.first_label(variable));
+  }
+  return marginals;
+}
+
+inline void offer_most_probable(const DoubleModel& model, const Marginals& marginals,
+                                MapResult& result) {
+  std::vector<int> labels(model.node_count());
+  for (int node = 0; node < model.node_count(); ++node) {
+    labels[node] =
+        static_cast<int>(std::ranges::max_element(marginals[node]) - marginals[node].begin());
+  }
+  result.offer(labels, model.energy(labels));
+}
+
+}  // namespace detail
+
+inline constexpr auto inference_methods = std::to_array<InferenceMethod>({
+    {"auto",
+     [](const detail::DoubleModel& model, double seconds) {
+       return AutoSolver<double>({.time_limit = seconds}).solve(model);
+     }},
+    {"tree", detail::minimise_forest},
+    {"bp",
+     [](const detail::DoubleModel& model, double seconds) {
+       return BeliefPropagation<double>({.max_sweeps = 200, .damping = 0.5, .time_limit = seconds})
+           .solve(model);
+     }},
+    {"trws",
+     [](const detail::DoubleModel& model, double seconds) {
+       return Trws<double>({.max_sweeps = 1000, .tolerance = 1e-10, .time_limit = seconds})
+           .solve(model);
+     }},
+    {"cut",
+     [](const detail::DoubleModel& model, double) { return GraphCut<double>{}.solve(model); }},
+    {"qpbo", [](const detail::DoubleModel& model, double) { return Qpbo<double>{}.solve(model); }},
+    {"expansion",
+     [](const detail::DoubleModel& model, double seconds) {
+       return AlphaExpansion<double>({.time_limit = seconds}).solve(model);
+     }},
+    {"icm", [](const detail::DoubleModel& model,
+               double seconds) { return Icm<double>({.time_limit = seconds}).solve(model); }},
+    {"mean-field", detail::mean_field_start},
+});
+
+/// The least energy of `source` given `evidence`, and its marginals if asked, by the one of
+/// `methods` that the options name.
+[[nodiscard]] inline Inference infer(const FactorModel& source,
+                                     std::span<const Observation> evidence = {},
+                                     const InferOptions& options = {},
+                                     std::span<const InferenceMethod> methods = inference_methods) {
+  const auto method = std::ranges::find(methods, options.method, &InferenceMethod::name);
+  require<OptionError>(method != methods.end(), "there is no inference method '", options.method,
+                       "'");
+  require<OptionError>(options.time_limit >= 0, "the time limit is ", options.time_limit,
+                       ", expected at least 0");
+  const Deadline deadline(options.time_limit);
+  const PairwiseReduction reduction(source, evidence);
+  const PairwiseModel<double>& model = reduction.model();
+  const bool mean_field = options.method == "mean-field";
+  const double share = options.marginals || mean_field ? 0.5 : 1;
+  MapResult found = method->minimise(model, share * deadline.seconds_left());
+
+  Inference inference;
+  if (options.marginals || mean_field) {
+    SweepOptions sweeps = SumProduct<double>::defaults;
+    sweeps.time_limit = deadline.seconds_left();
+    MarginalResult result = mean_field ? MeanField<double>(sweeps).solve(model, found.labels)
+                                       : SumProduct<double>(sweeps).solve(model);
+    if (mean_field) {
+      detail::offer_most_probable(model, result.marginals, found);
+    }
+    if (found.feasibility() == Feasibility::infeasible) {
+      result.log_z = -forbidden<double>;
+      result.kind = LogZKind::exact;
+    }
+    if (options.marginals) {
+      inference.marginals = detail::variable_marginals(source, reduction, result);
+    }
+  }
+
+  const std::vector<int> labels = reduction.variable_labels(found.labels);
+  inference.map.offer(labels, source.energy(labels));
+  inference.map.raise_bound(found.gap() == 0 ? inference.map.energy : found.lower_bound);
+  inference.map.iterations = found.iterations;
+  return inference;
+}
+
+}  // namespace hades

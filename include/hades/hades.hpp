@@ -1,6 +1,7 @@
 // Everything that needs only Eigen and threads.
 #pragma once
 
+#include <hades/check/problem.hpp>
 #include <hades/core/problem.hpp>
 #include <hades/exec/threads.hpp>
 #include <hades/graph/hierarchy.hpp>
@@ -10,4 +11,9 @@
 #include <hades/inference/mean_field.hpp>
 #include <hades/inference/sum_product.hpp>
 #include <hades/learn/bcfw.hpp>
+#include <hades/model/chain_crf.hpp>
+#include <hades/model/dictionary.hpp>
+#include <hades/model/label_pairs.hpp>
+#include <hades/model/multiclass.hpp>
+#include <hades/model/multilabel.hpp>
 #include <hades/schedule/parse.hpp>

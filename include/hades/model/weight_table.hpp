@@ -81,7 +81,11 @@ class WeightTable {
     if (pairs_) {
       pairs_->validate(rows, labels);
     }
-    const double size = pairs_ ? pairs_->starts.back() : static_cast<double>(rows) * labels;
+    const double cells = static_cast<double>(rows) * labels;
+    const double size = pairs_ ? pairs_->starts.back() : cells;
+    if (size == cells) {
+      pairs_.reset();  // The same weights in the same order, scored faster.
+    }
     end_ = checked_weight_count(offset + size);
   }
 

@@ -1,0 +1,162 @@
+// Tests a problem's code on its own examples, before a learner is trusted with it.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <exception>
+#include <ranges>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <hades/check/example_check.hpp>
+#include <hades/check/report.hpp>
+#include <hades/core/problem.hpp>
+#include <hades/core/random.hpp>
+
+namespace hades {
+
+/// outputs(x, truth) gives a range of valid outputs for an example: all of them, or a sample.
+template <class F, class P>
+concept OutputSource = requires(F& outputs, const InputOf<P>& x, const OutputOf<P>& truth) {
+  {
+    *std::ranges::begin(std::declval<decltype(outputs(x, truth))&>())
+  } -> std::convertible_to<OutputOf<P>>;
+};
+
+namespace detail {
+
+inline void impose_signs(std::span<const Sign> signs, std::vector<double>& weights) {
+  require<OptionError>(signs.empty() || signs.size() == weights.size(), "there are ", signs.size(),
+                       " sign constraints for ", weights.size(), " weights");
+  for (std::size_t index = 0; index < signs.size(); ++index) {
+    if (signs[index] != Sign::any) {
+      weights[index] = std::copysign(weights[index], signs[index] == Sign::nonnegative ? 1 : -1);
+    }
+  }
+}
+
+template <StructuredProblem P>
+class ProblemCheck {
+ public:
+  ProblemCheck(const P& problem, const CheckOptions& options)
+      : problem_(problem),
+        options_(options),
+        buffer_(static_cast<int>(problem.dimension())),
+        oracle_(make_oracle(problem)) {}
+
+  /// `outputs` is nullptr if the user has none to offer.
+  CheckReport run(Examples<P> examples, auto& outputs) {
+    const long count = std::ssize(examples);
+    for (int index = 0; index < count; ++index) {
+      try {
+        ExampleCheck<P> check(problem_, examples[index], index, options_, buffer_, report_);
+        if (index * long{options_.decoded_examples} % count < options_.decoded_examples) {
+          if constexpr (OutputSource<decltype(outputs), P>) {
+            for (const auto& y : outputs(examples[index].input, examples[index].truth)) {
+              check.add_rival(y);
+            }
+          }
+          check_decoders(check, index);
+        }
+      } catch (const OptionError&) {
+        throw;
+      } catch (const std::exception& error) {
+        report_.add(FaultKind::exception, index, error.what());
+        buffer_ = FeatureBuffer(static_cast<int>(problem_.dimension()));
+      }
+    }
+    if (!OutputSource<decltype(outputs), P> && !oracle_moves_ && report_.passed()) {
+      report_.add(FaultKind::oracle, 0, "the oracle returned the truth at all weights, even at 0");
+    }
+    return report_;
+  }
+
+ private:
+  /// Zero first. Then, from weights that the loss dwarfs to weights that dwarf it: random ones,
+  /// their negation, all positive and all negative.
+  void for_each_probe(int example, auto&& visit) const {
+    std::vector<double> drawn(problem_.dimension());
+    visit(Probe{drawn, "w = 0", true});
+    Random random(options_.seed + mix_bits(example));
+    for (const double scale : {1e-3, 1e-2, 1e-1, 1.0, 10.0, 100.0}) {
+      std::ranges::generate(drawn, [&] { return random.uniform(-scale, scale); });
+      for (const auto* kind : {"random", "positive"}) {
+        for (const double sign : {1, -1}) {
+          Probe probe{drawn,
+                      concatenate(sign < 0 ? "negated " : "", kind, " weights up to ", scale)};
+          view(probe.weights) *= sign;
+          constrain(probe.weights);
+          visit(probe);
+        }
+        view(drawn) = view(drawn).cwiseAbs();
+      }
+    }
+  }
+
+  void constrain(std::vector<double>& weights) const {
+    impose_signs(options_.signs, weights);
+    if constexpr (HasConstSigns<P>) {
+      impose_signs(problem_.signs(), weights);
+    }
+  }
+
+  void check_decoders(ExampleCheck<P>& check, int example) {
+    for_each_probe(example, [&](const Probe& probe) { check.collect_answers(probe); });
+    oracle_moves_ = oracle_moves_ || check.oracle_moves();
+    for_each_probe(example,
+                   [&](const Probe& probe) { check.check_decoders(oracle_, output_, probe); });
+    if constexpr (HasMemory<OracleOf<P>, InputOf<P>, OutputOf<P>>) {
+      typename OracleOf<P>::Memory memory{};
+      int visit = 0;
+      for_each_probe(example, [&](const Probe& probe) {
+        check.check_warm_start(oracle_, memory, visit++ % 3, probe);
+      });
+    }
+  }
+
+  const P& problem_;
+  const CheckOptions& options_;
+  FeatureBuffer buffer_;
+  OracleOf<P> oracle_;
+  OutputOf<P> output_{};
+  bool oracle_moves_ = false;
+  CheckReport report_;
+};
+
+template <StructuredProblem P>
+[[nodiscard]] CheckReport run_checks(const P& problem, Examples<P> examples, auto& outputs,
+                                     const CheckOptions& options) {
+  static_assert(hooks_are_callable<P>());
+  require<OptionError>(!examples.empty() && options.decoded_examples >= 1,
+                       "there are no examples to check");
+  require<OptionError>(options.tolerance >= 0 && options.tolerance < 1, "the tolerance is ",
+                       options.tolerance, ", expected at least 0 and below 1");
+  require(problem.dimension() >= 0, "the problem's dimension is ", problem.dimension());
+  return ProblemCheck<P>(problem, options).run(examples, outputs);
+}
+
+}  // namespace detail
+
+/// Checks that the loss is zero at the truth and never negative; that features are in range and
+/// finite; that each speed hook agrees with `loss` and `add_features`; that levels nest; and that,
+/// at weights of both signs and many sizes, no output beats the oracle or `predict`.
+///
+/// The outputs that they must beat are those of `outputs`, and their own answers at other weights.
+template <StructuredProblem P, OutputSource<P> F>
+[[nodiscard]] CheckReport check_problem(const P& problem, Examples<P> examples, F&& outputs,
+                                        const CheckOptions& options = {}) {
+  return detail::run_checks(problem, examples, outputs, options);
+}
+
+/// The same with the decoders' own answers alone. It cannot find an output that they never give.
+template <StructuredProblem P>
+[[nodiscard]] CheckReport check_problem(const P& problem, Examples<P> examples,
+                                        const CheckOptions& options = {}) {
+  const std::nullptr_t no_outputs = nullptr;
+  return detail::run_checks(problem, examples, no_outputs, options);
+}
+
+}  // namespace hades

@@ -64,6 +64,15 @@ void read_sentences(TextReader& reader, int columns, const SentenceVisitor& visi
   finish_sentence();
 }
 
+inline void split_conll_line(std::string_view line, std::vector<std::string_view>& cells) {
+  std::string_view cell = take_token(line);
+  if (cell != "-DOCSTART-") {
+    for (; !cell.empty(); cell = take_token(line)) {
+      cells.push_back(cell);
+    }
+  }
+}
+
 /// Whether a CoNLL-U id is a word's, like `3`, and not a range (`3-4`) or an empty node (`5.1`).
 [[nodiscard]] inline bool is_word_id(const TextReader& reader, std::string_view id) {
   const std::size_t mark = id.find_first_of("-.");
@@ -79,14 +88,7 @@ void read_sentences(TextReader& reader, int columns, const SentenceVisitor& visi
 
 /// White space separates the columns. `-DOCSTART-` lines are dropped, and `#` is a token.
 inline void read_conll(TextReader reader, const SentenceVisitor& visit) {
-  detail::read_sentences(reader, 0, visit, [](std::string_view line, auto& cells) {
-    std::string_view cell = take_token(line);
-    if (cell != "-DOCSTART-") {
-      for (; !cell.empty(); cell = take_token(line)) {
-        cells.push_back(cell);
-      }
-    }
-  });
+  detail::read_sentences(reader, 0, visit, detail::split_conll_line);
 }
 
 /// Tabs separate the ten columns. Comments, ranges and empty nodes are skipped.

@@ -1,45 +1,90 @@
 // From libsvm files to a multiclass problem and its examples.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string_view>
 #include <utility>
 #include <vector>
 
-#include <hades/io/svmlight.hpp>
 #include <hades/model/multiclass.hpp>
 #include <hades/workflow/training_data.hpp>
 
 namespace hades {
 
-[[nodiscard]] inline TrainingData<Multiclass> read_multiclass_data(
-    const Paths& paths, const ModelOptions& options = {}) {
-  Vocabulary vocabulary;
-  std::vector<ExampleOf<Multiclass>> examples;
-  std::vector<SparseEntry> row;
-  double entries = 0;
-  detail::read_each(paths, examples, [&](const std::filesystem::path& path) {
-    read_libsvm(TextReader(path), [&](const AttributeSequence& item) {
-      vocabulary.learn_token(item, 0, row);
-      entries += row.size();
-      const int label = vocabulary.labels.add(detail::required_label(path, item, 0));
-      examples.push_back({{.sparse = row}, label, item.weight});
-    });
-  });
+namespace detail {
 
-  vocabulary.choose_storage(examples.size(), entries);
+[[nodiscard]] inline int class_of(Located item, Dictionary& labels) {
+  const std::string_view label = item.label(0);
+  if (label.find(',') != std::string_view::npos) {
+    item.fail(0, "the label is ", excerpt(label), ", expected one class; sets need multilabel");
+  }
+  return labels.add(label);
+}
+
+/// The first line lists the classes. Each later line has a true class, then its cost for each.
+[[nodiscard]] inline Matrix<double> read_costs(TextReader reader, const Dictionary& labels) {
+  const auto class_named = [&](std::string_view name, std::vector<int>& earlier) {
+    const int label = labels.find(canonical_label(name));
+    if (label == Dictionary::absent || std::ranges::count(earlier, label) > 0) {
+      reader.fail("class ", excerpt(name), " is repeated, or is not in the training data");
+    }
+    return earlier.emplace_back(label);
+  };
+  Matrix<double> costs(labels.size(), labels.size());
+  std::vector<int> answers;
+  std::vector<int> truths;
+  while (const std::optional<std::string_view> line = reader.next_line()) {
+    std::string_view rest = trimmed(*line);
+    if (answers.empty()) {
+      while (!rest.empty()) {
+        class_named(take_token(rest), answers);
+      }
+    } else if (!rest.empty()) {
+      const int truth = class_named(take_token(rest), truths);
+      for (const int answer : answers) {
+        const double cost = costs(truth, answer) =
+            reader.number<double>(take_token(rest), "a cost");
+        if (cost < 0 || (answer == truth && cost != 0)) {
+          reader.fail("a cost is ", cost,
+                      ", expected 0 for the true class and at least 0 elsewhere");
+        }
+      }
+      if (!rest.empty()) {
+        reader.fail("there are more costs than classes");
+      }
+    }
+  }
+  require(std::ssize(answers) == labels.size() && std::ssize(truths) == labels.size(),
+          reader.name(), ": there are ", truths.size(), " rows of ", answers.size(),
+          " costs, but the training data has ", labels.size(), " classes");
+  return costs;
+}
+
+}  // namespace detail
+
+/// `cost_file`, if given, holds a cost matrix.
+[[nodiscard]] inline TrainingData<Multiclass> read_multiclass_data(
+    const Paths& paths, const ModelOptions& options = {},
+    const std::filesystem::path& cost_file = {}) {
+  Vocabulary vocabulary;
+  auto examples = detail::read_items<int>(paths, vocabulary, detail::class_of);
   const std::vector<int> renumbered = vocabulary.sort_labels();
   std::vector<std::int64_t> counts(renumbered.size());
   for (auto& example : examples) {
-    vocabulary.store(example.input);
-    example.truth = renumbered[example.truth];
-    ++counts[example.truth];
+    detail::renumber_and_count({&example.truth, 1}, renumbered, counts);
   }
-  Multiclass problem({.labels = vocabulary.labels.size(),
-                      .dense_features = vocabulary.dense_features(),
-                      .sparse_features = vocabulary.sparse_features(),
-                      .bias = options.bias,
-                      .loss = detail::make_loss(options, vocabulary.labels, counts)});
-  return {std::move(problem), std::move(examples), std::move(vocabulary)};
+  MulticlassOptions model{.labels = vocabulary.labels.size(),
+                          .dense_features = vocabulary.dense_features(),
+                          .sparse_features = vocabulary.sparse_features(),
+                          .bias = options.bias,
+                          .loss = detail::make_loss(options, vocabulary.labels, counts)};
+  if (!cost_file.empty()) {
+    model.costs = detail::read_costs(TextReader(cost_file), vocabulary.labels);
+  }
+  return {Multiclass(std::move(model)), std::move(examples), std::move(vocabulary)};
 }
 
 }  // namespace hades

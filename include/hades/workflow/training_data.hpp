@@ -12,6 +12,7 @@
 #include <hades/core/problem.hpp>
 #include <hades/io/attribute_sequence.hpp>
 #include <hades/model/hamming_loss.hpp>
+#include <hades/workflow/text_format.hpp>
 #include <hades/workflow/vocabulary.hpp>
 
 namespace hades {
@@ -31,18 +32,27 @@ struct TrainingData {
   P problem;
   std::vector<ExampleOf<P>> examples;
   Vocabulary vocabulary;
+  TextFormat format;
 };
 
 namespace detail {
 
-[[nodiscard]] inline std::string_view required_label(const std::filesystem::path& path,
-                                                     const AttributeSequence& source,
-                                                     int position) {
-  if (source.label(position).empty()) {
-    fail(path.string(), ':', source.line(position), ": the label is missing");
+/// Where a sequence came from, for messages about its labels.
+struct Located {
+  const std::filesystem::path& path;
+  const AttributeSequence& source;
+
+  [[noreturn]] void fail(int position, const auto&... cause) const {
+    hades::fail(path.string(), ':', source.line(position), ": ", concatenate(cause...));
   }
-  return source.label(position);
-}
+
+  [[nodiscard]] std::string_view label(int position) const {
+    if (source.label(position).empty()) {
+      fail(position, "the label is missing");
+    }
+    return source.label(position);
+  }
+};
 
 /// Calls read(path) for each file, and refuses a file that adds nothing to `examples`.
 void read_each(const Paths& paths, const auto& examples, auto&& read) {
@@ -51,6 +61,37 @@ void read_each(const Paths& paths, const auto& examples, auto&& read) {
     const std::size_t before = examples.size();
     read(path);
     require(examples.size() > before, path.string(), ": there are no examples in it");
+  }
+}
+
+/// Reads libsvm files. `truth_of(item, labels)` numbers an item's label or labels.
+template <class Output>
+[[nodiscard]] std::vector<Example<Features, Output>> read_items(const Paths& paths,
+                                                                Vocabulary& vocabulary,
+                                                                auto&& truth_of) {
+  std::vector<Example<Features, Output>> examples;
+  std::vector<SparseEntry> row;
+  double entries = 0;
+  read_each(paths, examples, [&](const std::filesystem::path& path) {
+    read_libsvm(TextReader(path), [&](const AttributeSequence& item) {
+      vocabulary.learn_token(item, 0, row);
+      entries += row.size();
+      examples.push_back(
+          {{.sparse = row}, truth_of(Located{path, item}, vocabulary.labels), item.weight});
+    });
+  });
+  vocabulary.choose_storage(examples.size(), entries);
+  for (auto& example : examples) {
+    vocabulary.store(example.input);
+  }
+  return examples;
+}
+
+inline void renumber_and_count(std::span<int> labels, std::span<const int> renumbered,
+                               std::span<std::int64_t> counts) {
+  for (int& label : labels) {
+    label = renumbered[label];
+    ++counts[label];
   }
 }
 
@@ -65,7 +106,8 @@ void read_each(const Paths& paths, const auto& examples, auto&& read) {
     loss.class_weights = inverse_frequency_weights(counts);
   }
   for (const auto& [name, weight] : options.class_weights) {
-    const int label = labels.find(name);
+    const int exact = labels.find(name);
+    const int label = exact != Dictionary::absent ? exact : labels.find(canonical_label(name));
     require<OptionError>(label != Dictionary::absent, "a class weight names ", excerpt(name),
                          ", which is no label of the training data");
     loss.class_weights.resize(labels.size(), 1);

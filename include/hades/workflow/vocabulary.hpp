@@ -70,10 +70,11 @@ struct Vocabulary {
     }
   }
 
-  /// The model's input for the first token alone.
+  /// The input of a model of single items.
   [[nodiscard]] Features encode_item(const AttributeSequence& source) const {
     Features x;
     x.sparse.reserve(source.attributes().size());
+    require(source.length() == 1, "an item is one token, not ", source.length());
     find_token(source, 0, x.sparse);
     store(x);
     return x;

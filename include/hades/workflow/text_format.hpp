@@ -1,0 +1,167 @@
+// How a model's data files are read: their format and, for column files, the feature template.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <hades/io/conll.hpp>
+#include <hades/io/crfsuite.hpp>
+#include <hades/io/feature_template.hpp>
+#include <hades/io/svmlight.hpp>
+
+namespace hades {
+
+struct FormatOptions {
+  std::string format;  ///< svmhmm, conll, conllu or crfsuite; empty goes by the extension.
+  std::optional<int> label_column;      ///< From 0. By default the last, and UPOS in CoNLL-U.
+  std::filesystem::path template_file;  ///< Empty means `default_template`.
+};
+
+/// The sequence format that a file's extension stands for; empty if none.
+[[nodiscard]] inline std::string format_of_extension(const std::filesystem::path& path) {
+  const std::string extension = extension_of(path);
+  if (extension == ".dat") {
+    return "svmhmm";
+  }
+  if (extension == ".txt" || extension == ".conll") {
+    return "conll";
+  }
+  return extension == ".conllu" || extension == ".crfsuite" ? extension.substr(1) : "";
+}
+
+struct TextFormat {
+  static constexpr std::array<std::string_view, 4> sequence_formats{"svmhmm", "conll", "conllu",
+                                                                    "crfsuite"};
+
+  std::string name = "libsvm";
+  int columns = 0;  ///< This and the rest matter to column files only.
+  int label_column = 0;
+  FeatureTemplate features;
+
+  [[nodiscard]] bool has_columns() const { return name == "conll" || name == "conllu"; }
+
+  /// Throws if the user names another format, or names none and the file's extension can only
+  /// mean another.
+  void require_suits(const std::filesystem::path& path, std::string_view named_format) const {
+    require<OptionError>(named_format.empty() || named_format == name, "the format is given as ",
+                         excerpt(named_format), ", but the model reads ", name);
+    const std::string apparent = format_of_extension(path);
+    const bool is_telling = apparent == "conllu" || apparent == "crfsuite";
+    require(!named_format.empty() || !is_telling || apparent == name, path.string(),
+            ": the extension says ", apparent, ", but the model reads ", name);
+  }
+
+  /// Calls `visit` for each sequence of the file. A CoNLL file may lack the label column.
+  void read(TextReader reader, const SequenceVisitor& visit) const {
+    if (has_columns()) {
+      read_columns(std::move(reader), visit);
+    } else if (name == "crfsuite") {
+      read_crfsuite(std::move(reader), visit);
+    } else if (name == "svmhmm") {
+      read_svmhmm(std::move(reader), visit);
+    } else {
+      read_libsvm(std::move(reader), visit);
+    }
+  }
+
+  /// Replaces `out` by the labels and attributes of a sentence, which may lack the label column.
+  void expand(const Sentence& sentence, AttributeSequence& out) const {
+    const bool labelled = sentence.columns == columns;
+    require(labelled || sentence.columns == columns - 1, "the number of columns is ",
+            sentence.columns, ", expected ", columns, ", or ", columns - 1, " without labels");
+    out.clear();
+    for (int position = 0; position < sentence.length(); ++position) {
+      const std::string_view label = labelled ? sentence.cell(position, label_column) : "";
+      const bool is_unset = name == "conllu" && label_column == conllu_upos && label == "_";
+      out.add_token(is_unset ? "" : label, sentence.lines.empty() ? 0 : sentence.lines[position]);
+      features.expand(sentence, position, out,
+                      labelled ? std::nullopt : std::optional(label_column));
+    }
+  }
+
+ private:
+  void read_columns(TextReader reader, const SequenceVisitor& visit) const {
+    const std::string file = reader.name();
+    AttributeSequence sequence;
+    (name == "conll" ? read_conll : read_conllu)(std::move(reader), [&](const Sentence& sentence) {
+      try {
+        expand(sentence, sequence);
+      } catch (const Error& error) {
+        fail(file, ':', sentence.lines.front(), ": ", error.what());
+      }
+      visit(sequence);
+    });
+  }
+};
+
+namespace detail {
+
+/// The number of columns of a CoNLL text's first token, or 0 if it has none.
+[[nodiscard]] inline int count_columns(TextReader reader) {
+  std::vector<std::string_view> cells;
+  for (auto line = reader.next_line(); line && cells.empty(); line = reader.next_line()) {
+    split_conll_line(*line, cells);
+    if (cells.size() == 1) {
+      reader.fail("there is one column, expected at least a word and a label");
+    }
+  }
+  require(!cells.empty(), reader.name(), ": there are no examples in it");
+  return static_cast<int>(cells.size());
+}
+
+/// The first column that holds no labels is the word, and the others are tags. In CoNLL-U only the
+/// form is read, since the other fields are annotations that give the label away.
+[[nodiscard]] inline std::string default_template_for(const TextFormat& format) {
+  if (format.name == "conllu") {
+    return default_template(conllu_form, {});
+  }
+  std::vector<int> inputs;
+  for (int column = 0; column < format.columns; ++column) {
+    if (column != format.label_column) {
+      inputs.push_back(column);
+    }
+  }
+  return default_template(inputs.front(), std::span(inputs).subspan(1));
+}
+
+}  // namespace detail
+
+/// The format of training data whose first file `reader` is about to read.
+[[nodiscard]] inline TextFormat choose_format(const TextReader& reader,
+                                              const FormatOptions& options) {
+  TextFormat format{.name = options.format.empty() ? format_of_extension(reader.name())
+                                                   : options.format};
+  require<OptionError>(!format.name.empty(), reader.name(),
+                       ": the extension does not tell the format; name it as svmhmm, conll, "
+                       "conllu or crfsuite");
+  require<OptionError>(std::ranges::count(TextFormat::sequence_formats, format.name) == 1,
+                       "the format is ", excerpt(format.name),
+                       ", expected svmhmm, conll, conllu or crfsuite");
+  if (!format.has_columns()) {
+    require<OptionError>(!options.label_column && options.template_file.empty(),
+                         "a label column or a template needs a column file, but the format is ",
+                         format.name);
+    return format;
+  }
+  const bool is_conllu = format.name == "conllu";
+  format.columns = is_conllu ? conllu_columns : detail::count_columns(reader);
+  format.label_column = options.label_column.value_or(is_conllu ? conllu_upos : format.columns - 1);
+  require<OptionError>(format.label_column >= 0 && format.label_column < format.columns,
+                       "the label column is ", format.label_column, ", but ", reader.name(),
+                       " has columns 0 to ", format.columns - 1);
+  format.features =
+      FeatureTemplate(options.template_file.empty()
+                          ? TextReader(detail::default_template_for(format), "the default template")
+                          : TextReader(options.template_file),
+                      format.columns, format.label_column);
+  return format;
+}
+
+}  // namespace hades

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <concepts>
+#include <optional>
 
 #include <hades/core/executor.hpp>
 #include <hades/core/stopwatch.hpp>
@@ -12,20 +13,28 @@
 namespace hades::detail {
 
 /// For batches of a few microseconds, moving the weights between cores costs more than the second
-/// core saves. This times the caller's whole loop both ways and mostly uses the faster. It only
+/// core saves. This times whole batches both ways and mostly uses the faster. It only
 /// places work, so results do not depend on what it measures.
 class Placement {
  public:
+  /// Calls prepare(slot, worker) for each of `count` slots, then finish(slot) for each in order.
   template <Executor E>
-  void for_each(const E& executor, int count, std::invocable<int, int> auto&& task) {
-    if (executor.workers() > 1 && spread_) {
-      executor.for_each(count, task);
+  void run_batch(const E& executor, int count, std::invocable<int, int> auto&& prepare, std::invocable<int> auto&& finish) {
+    const std::optional<Stopwatch> clock = executor.workers() > 1 ? std::optional(Stopwatch()) : std::nullopt;
+    if (clock && spread_) {
+      executor.for_each(count, prepare);
     } else {
-      Serial{}.for_each(count, task);
+      Serial{}.for_each(count, prepare);
+    }
+    for (int slot = 0; slot < count; ++slot) {
+      finish(slot);
+    }
+    if (clock) {
+      report(count, clock->seconds());
     }
   }
 
-  /// Reports that a batch of `count` tasks took `seconds`, its serial part included.
+ private:
   void report(int count, double seconds) {
     window_seconds_ += seconds;
     window_tasks_ += count;
@@ -42,7 +51,6 @@ class Placement {
     window_batches_ = 0;
   }
 
- private:
   static constexpr int batches_per_window = 32;
   static constexpr int windows_per_trial = 32;
   static constexpr double long_batch_seconds = 300e-6;

@@ -20,14 +20,17 @@ class Threads {
 
   /// A count of 0 means one worker per core.
   explicit Threads(int count = 0) : count_(count) {
-    require<OptionError>(count >= 0 && count <= max_count, "the thread count must be from 0 to ",
-                         max_count, ", not ", count);
+    validate(count);
     if (count_ == 0) {
       count_ = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
     }
     if (count_ > 1) {
       pool_ = std::make_shared<detail::ThreadPool>(count_ - 1);
     }
+  }
+
+  static void validate(int count) {
+    require<OptionError>(count >= 0 && count <= max_count, "the thread count must be from 0 to ", max_count, ", not ", count);
   }
 
   [[nodiscard]] int workers() const { return count_; }

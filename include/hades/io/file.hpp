@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <memory>
 #include <random>
+#include <span>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -103,6 +104,19 @@ inline void write_file(const std::filesystem::path& path, std::string_view bytes
 /// Throws what `write_file` would throw on opening `path`. Call it before long work.
 inline void require_writable(const std::filesystem::path& path) {
   const detail::Draft probe(path);
+}
+
+/// Throws an OptionError if writing `output` would replace one of `others`. Empty paths are unset.
+inline void require_not_among(const std::filesystem::path& output, std::span<const std::filesystem::path> others) {
+  const auto resolved = [](const std::filesystem::path& path) {
+    std::error_code ignored;  // Reading or writing the path will name the fault.
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+  };
+  const std::filesystem::path target = output.empty() ? output : resolved(output);
+  for (const std::filesystem::path& other : others) {
+    require<OptionError>(target.empty() || other.empty() || target != resolved(other), output.string(),
+                         ": the command also uses this file, so it cannot be an output");
+  }
 }
 
 /// The extension with its dot, in lower case.

@@ -53,6 +53,8 @@ class Bcfw {
     return solve_path<detail::FeatureBlock>(problem, examples, lambdas, observer);
   }
 
+  [[nodiscard]] const E& executor() const { return executor_; }
+
  private:
   template <class Block, StructuredProblem P>
   std::vector<Result> solve_path(const P& problem, Examples<P> examples,

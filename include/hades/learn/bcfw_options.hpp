@@ -50,8 +50,8 @@ struct BcfwOptions {
   void validate() const {
     validate_lambda(lambda);
     stop.validate();
-    require<OptionError>(batch_size >= 1 && batch_size <= 65536,
-                         "the batch size must be from 1 to 65536, not ", batch_size);
+    require<OptionError>(sample_fraction > 0 && sample_fraction <= 1, "the sample fraction must be in (0, 1], not ", sample_fraction);
+    validate_batch_size(batch_size);
     require<OptionError>(cache_size >= 0 && cache_size <= 1000,
                          "the cache size must be from 0 to 1000, not ", cache_size);
   }

@@ -3,8 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
-#include <limits>
 #include <utility>
 #include <vector>
 
@@ -56,7 +54,7 @@ class BcfwRun {
     monitor.progress.weights = [this] { return update_.iterate().average(); };
     monitor.progress.dual = [this] { return update_.dual(); };
     GapForecast forecast;
-    visits_ = 0;
+    sampler_.restart_count();
     monitor.advance(0);
     while (monitor.running()) {
       run_round(monitor);
@@ -67,20 +65,16 @@ class BcfwRun {
         if (!monitor.running()) {
           return monitor.finish(std::move(result));
         }
-        forecast.calibrate(passes(), estimate, *result.gap());
+        forecast.calibrate(sampler_.passes(), estimate, *result.gap());
       }
     }
     return monitor.finish(measure());
   }
 
  private:
-  [[nodiscard]] double passes() const {
-    return static_cast<double>(visits_) / std::ssize(examples_);
-  }
-
   [[nodiscard]] bool sweep_is_due(const GapForecast& forecast, const Monitor& monitor) const {
     const Stopping& stop = monitor.stopping();
-    return stop.wants_gap() && forecast.sweep_is_due(passes(), update_.estimated_gap(),
+    return stop.wants_gap() && forecast.sweep_is_due(sampler_.passes(), update_.estimated_gap(),
                                                      stop.gap_target(update_.dual()));
   }
 
@@ -89,39 +83,26 @@ class BcfwRun {
       sampler_.start_round(update_.gaps());
     }
     while (monitor.running() && !sampler_.round_is_over()) {
-      const double visits_left =
-          std::ceil(options_.stop.max_passes * std::ssize(examples_)) - visits_;
-      const auto size = static_cast<int>(std::clamp<double>(visits_left, 1, options_.batch_size));
-      run_batch(sampler_.next_batch(size));
+      run_batch(sampler_.next_batch(options_.batch_size, options_.stop.max_passes));
       monitor.progress.levels = update_.levels();
-      monitor.advance(passes());
+      monitor.advance(sampler_.passes());
     }
   }
 
   void run_batch(std::span<const int> batch) {
     const int count = static_cast<int>(batch.size());
-    const Stopwatch clock;
     for (int slot = 0; slot < count; ++slot) {
       proposals_[slot].visit = {.example = batch[slot], .draw = sampler_.draw()};
     }
-    placement_.for_each(executor_, count, [&](int slot, int worker) {
+    const auto propose = [&](int slot, int worker) {
       for_example(batch[slot], [&] { update_.propose(proposals_[slot], worker); });
-    });
-    for (int slot = 0; slot < count; ++slot) {
-      update_.commit(proposals_[slot]);
-    }
-    visits_ += count;
-    placement_.report(count, clock.seconds());
+    };
+    placement_.run_batch(executor_, count, propose, [&](int slot) { update_.commit(proposals_[slot]); });
   }
 
   /// Pairs the primal of the averaged weights with the dual of the last iterate, the best of each.
   [[nodiscard]] Result measure() const {
-    Result result{.weights = update_.iterate().average(), .dual = update_.dual()};
-    const Primal primal =
-        evaluate_primal(problem_, examples_, result.weights, update_.lambda(), executor_);
-    result.primal = primal.reported();
-    result.certified = primal.certified();
-    return result;
+    return measured_result(problem_, examples_, update_.iterate().average(), update_.dual(), update_.lambda(), executor_);
   }
 
   const P& problem_;
@@ -132,7 +113,6 @@ class BcfwRun {
   Sampler sampler_;
   Placement placement_;
   std::vector<Proposal> proposals_;
-  std::int64_t visits_ = 0;
 };
 
 }  // namespace hades::detail

@@ -7,6 +7,8 @@
 #pragma once
 
 #include <hades/core/sparse_vector.hpp>
+#include <hades/core/weights.hpp>
+#include <hades/learn/simplex.hpp>
 
 namespace hades::detail {
 
@@ -15,6 +17,12 @@ struct Direction {
   SparseVector features;
   double loss = 0;
   double limit = 0;  ///< The longest step that keeps alpha a distribution.
+  double squared_norm = 0;  ///< Of `features`.
+
+  /// Exact line search at the weights `w`: gap / (scale * |features|^2), clipped to [0, limit].
+  [[nodiscard]] double best_step(Weights w, double scale) const {
+    return limit > 0 ? LineSearch(loss - features.dot(w.data()), scale * squared_norm, limit).step : 0;
+  }
 };
 
 /// A corner's part in its block.

@@ -24,7 +24,6 @@ struct alignas(128) Proposal {
   std::vector<Attempt> attempts;  ///< Empty if a cached output served.
   std::vector<LevelUse> uses;     ///< One per attempt.
   Direction direction;
-  double squared_norm = 0;  ///< Of the direction's features.
   double gap = 0;           ///< The block gap that the visit saw.
 };
 
@@ -74,22 +73,17 @@ class BlockUpdate {
     }
     proposal.gap = share * block_gap(state.block);
     state.block.plan(decoder, share / options_.lambda, proposal.direction);
-    proposal.squared_norm = proposal.direction.features.squared_norm();
   }
 
   void commit(const Proposal& proposal) {
     const int example = proposal.visit.example;
     const Direction& direction = proposal.direction;
     const double share = share_of(example);
-    double step = 0;
-    if (direction.limit > 0) {
-      const double scale = share / options_.lambda;
-      const double slope = direction.loss - direction.features.dot(iterate_.weights().data());
-      step = LineSearch(slope, scale * proposal.squared_norm, direction.limit).step;
-      if (step > 0) {
-        iterate_.add(direction.features, step * scale);
-        loss_term_ += step * share * direction.loss;
-      }
+    const double scale = share / options_.lambda;
+    const double step = direction.best_step(iterate_.weights(), scale);
+    if (step > 0) {
+      iterate_.add(direction.features, step * scale);
+      loss_term_ += step * share * direction.loss;
     }
     states_[example].block.advance(step);
     iterate_.count_step();

@@ -60,6 +60,20 @@ struct alignas(128) Decoder {
     return value;
   }
 
+  /// Sets `psi` for the output that was just decoded and returns its loss. The truth, with both
+  /// zero, stands in for an output that is worse than it.
+  double take_violation(SparseVector& psi) {
+    add_difference(buffer.sink());
+    buffer.take(psi);
+    const double output_loss = loss();
+    const double hinge = output_loss - psi.dot(weights.data());
+    require_finite(hinge);
+    if (hinge < 0) {
+      psi.clear();
+    }
+    return hinge < 0 ? 0 : output_loss;
+  }
+
   const P* problem;
   Oracle oracle;
   FeatureBuffer buffer;

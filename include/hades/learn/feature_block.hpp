@@ -28,7 +28,8 @@ class FeatureBlock {
   };
 
   /// All the mass starts on the truth, whose psi is zero.
-  explicit FeatureBlock(const auto& /*truth*/) : corners_(1), gram_(1, 1) { corners_[0].alpha = 1; }
+  FeatureBlock() : corners_(1), gram_(1, 1) { corners_[0].alpha = 1; }
+  explicit FeatureBlock(const auto& /*truth*/) : FeatureBlock() {}
 
   [[nodiscard]] std::span<const Corner> corners() const { return std::span(corners_).first(size_); }
 
@@ -113,6 +114,7 @@ class FeatureBlock {
     // A longer step would magnify the rounding in the changes, which must sum to zero.
     direction.limit = std::min(direction.limit, longest_step);
     decoder.buffer.take(direction.features);
+    direction.squared_norm = direction.features.squared_norm();
   }
 
   void advance(double step) {

@@ -62,6 +62,15 @@ class Iterate {
     }
   }
 
+  /// v *= factor, for a factor of at least 0. It takes time in proportion to the dimension.
+  void scale(double factor) {
+    if (!lag_.empty()) {
+      view(lag_) += total_weight_ * (factor - 1) * view(sum_);
+    }
+    view(sum_) *= factor;
+    view(projected_) *= factor;
+  }
+
   /// Enters the present v into the average. A step of length zero counts too.
   void count_step() {
     const auto step = static_cast<double>(++steps_);

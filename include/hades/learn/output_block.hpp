@@ -87,6 +87,7 @@ class OutputBlock {
       take_difference(decoder, away.output, toward.output, direction.features);
       direction.loss = toward.loss - away.loss;
       direction.limit = away.alpha;
+      direction.squared_norm = direction.features.squared_norm();
     }
   }
 

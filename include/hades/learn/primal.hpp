@@ -5,8 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 #include <vector>
 
+#include <hades/core/result.hpp>
 #include <hades/exec/serial.hpp>
 #include <hades/learn/decoder.hpp>
 #include <hades/learn/training_set.hpp>
@@ -51,6 +54,14 @@ template <StructuredProblem P, Executor E = Serial>
     primal.bound += term.bound / std::ssize(terms);
   }
   return primal;
+}
+
+/// The result for `weights`: their primal, and whether that is proved.
+template <StructuredProblem P, Executor E>
+[[nodiscard]] Result measured_result(const P& problem, Examples<P> examples, std::vector<double> weights,
+                                     std::optional<double> dual, double lambda, const E& executor) {
+  const Primal primal = evaluate_primal(problem, examples, weights, lambda, executor);
+  return {.weights = std::move(weights), .primal = primal.reported(), .dual = dual, .certified = primal.certified()};
 }
 
 }  // namespace hades

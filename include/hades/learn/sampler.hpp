@@ -21,6 +21,10 @@ enum class Sampling {
   by_gap,    ///< More often where the last visit saw a large block gap.
 };
 
+inline void validate_batch_size(int size) {
+  require<OptionError>(size >= 1 && size <= 65536, "the batch size must be from 1 to 65536, not ", size);
+}
+
 namespace detail {
 
 /// Deals out rounds of `fraction` times the examples, and each round in batches.
@@ -28,8 +32,6 @@ class Sampler {
  public:
   Sampler(int count, Sampling sampling, double fraction, std::uint64_t seed)
       : sampling_(sampling), random_(seed), order_(count), in_batch_(count) {
-    require<OptionError>(fraction > 0 && fraction <= 1,
-                         "the sample fraction must be in (0, 1], not ", fraction);
     round_size_ = std::max(1, static_cast<int>(std::lround(fraction * count)));
     std::iota(order_.begin(), order_.end(), 0);
   }
@@ -50,8 +52,10 @@ class Sampler {
     }
   }
 
-  /// The next examples of this round: at most `size`, and none twice.
-  std::span<const int> next_batch(int size) {
+  /// The next examples of this round: at most `size`, none twice, and none past `max_passes`.
+  std::span<const int> next_batch(int size, double max_passes) {
+    const double visits_left = std::ceil(max_passes * count()) - visits_;
+    size = static_cast<int>(std::clamp<double>(visits_left, 1, size));
     const std::size_t start = position_;
     const std::size_t end = std::min(round_.size(), start + size);
     while (position_ < end && in_batch_[round_[position_]] == 0) {
@@ -61,8 +65,12 @@ class Sampler {
     for (const int example : batch) {
       in_batch_[example] = 0;
     }
+    visits_ += std::ssize(batch);
     return batch;
   }
+
+  [[nodiscard]] double passes() const { return static_cast<double>(visits_) / count(); }
+  void restart_count() { visits_ = 0; }
 
   double draw() { return random_.uniform(); }
 
@@ -98,6 +106,7 @@ class Sampler {
   Sampling sampling_;
   Random random_;
   int round_size_ = 0;
+  std::int64_t visits_ = 0;
   std::int64_t dealt_ = 0;
   std::vector<int> order_;
   std::vector<int> round_;

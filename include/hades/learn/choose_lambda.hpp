@@ -1,0 +1,59 @@
+// The choice of lambda on validation data.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include <hades/learn/bcfw.hpp>
+
+namespace hades {
+
+struct LambdaChoice {
+  double lambda = 0;
+  Result result;               ///< Of training with `lambda`.
+  std::vector<double> losses;  ///< The validation loss of each candidate, in the order given.
+};
+
+/// The weighted mean loss of the predictions.
+template <Predictor P, Executor E = Serial>
+[[nodiscard]] double mean_loss(const P& problem, Examples<P> examples, Weights w, const E& executor = {}) {
+  std::vector<double> losses(examples.size());
+  for_each_example(executor, static_cast<int>(examples.size()), [&](int index, int /*worker*/) {
+    const auto& [input, truth, weight] = examples[index];
+    losses[index] = weight * problem.loss(truth, problem.predict(w, input));
+  });
+  return std::accumulate(losses.begin(), losses.end(), 0.0) / std::ssize(examples);
+}
+
+/// Of `results`, one per lambda, the one whose weights have the least `loss`. A tie goes to the
+/// larger lambda.
+[[nodiscard]] inline LambdaChoice best_of(const std::vector<double>& lambdas, std::vector<Result> results,
+                                          std::invocable<Weights> auto&& loss) {
+  LambdaChoice choice;
+  std::size_t best = 0;
+  for (std::size_t index = 0; index < results.size(); ++index) {
+    choice.losses.push_back(loss(Weights(results[index].weights)));
+    if (std::pair(choice.losses[index], -lambdas[index]) < std::pair(choice.losses[best], -lambdas[best])) {
+      best = index;
+    }
+  }
+  choice.lambda = lambdas[best];
+  choice.result = std::move(results[best]);
+  return choice;
+}
+
+/// Trains along the path of `lambdas` with warm starts, and keeps the weights with the least mean
+/// loss on `validation`.
+template <Schedule S, Executor E, Predictor P>
+[[nodiscard]] LambdaChoice choose_lambda(const Bcfw<S, E>& solver, const P& problem, Examples<P> training,
+                                         Examples<P> validation, const std::vector<double>& lambdas) {
+  require(!validation.empty(), "there are no validation examples");
+  validate_examples(problem, validation, solver.executor());
+  return best_of(lambdas, solver.train_path(problem, training, lambdas),
+                 [&](Weights w) { return mean_loss(problem, validation, w, solver.executor()); });
+}
+
+}  // namespace hades

@@ -1,0 +1,171 @@
+// The graph CRF's loss-augmented decoder, on every level of an example's hierarchy.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include <hades/graph/training_graph.hpp>
+#include <hades/inference/max_product.hpp>
+#include <hades/model/graph_energy.hpp>
+
+namespace hades {
+
+/// Calls visit(node, cost) with the cost of mislabelling each node that is not void. The loss and
+/// the oracle both come from it.
+inline void for_each_node_cost(const HammingLoss& loss, const GraphLabels& truth, std::invocable<int, double> auto&& visit) {
+  const auto weight = [&](int node) { return truth.weights.empty() ? 1.0 : truth.weights[node]; };
+  double total = 0;
+  for (int node = 0; loss.normalized && node < std::ssize(truth.labels); ++node) {
+    total += truth.labels[node] == void_label ? 0 : weight(node);
+  }
+  const double scale = total > 0 ? 1 / total : 1;
+  for (int node = 0; node < std::ssize(truth.labels); ++node) {
+    if (truth.labels[node] != void_label) {
+      visit(node, scale * weight(node) * loss.cost(truth.labels[node], 1));
+    }
+  }
+}
+
+/// A solver that searches only some labellings declares `static constexpr bool constrained = true`.
+/// No other solver may then stand in for it.
+template <class Solver>
+concept ConstrainedSolver = MapSolver<Solver> && Solver::constrained;
+
+template <MapSolver Solver>
+class GraphOracle {
+ public:
+  using Scalar = typename Solver::Scalar;
+
+  /// An example's messages on each level, from its last visit.
+  struct Memory {
+    std::vector<std::vector<Scalar>> messages;
+  };
+
+  /// An oracle for `evaluation` returns what 20 sweeps of belief propagation find, unless `solver`
+  /// is exact, so that a weak solver cannot make the primal look small. Its bound is the solver's.
+  GraphOracle(const GraphLayout& layout, Solver solver, bool evaluation)
+      : layout_(&layout), energy_(layout), solver_(std::move(solver)), evaluation_(evaluation) {}
+
+  int bind(Weights w, const TrainingGraph& x, const GraphLabels& truth) {
+    input_ = &x;
+    truth_ = &truth;
+    memory_ = nullptr;
+    energy_.bind(w, x.graph().shared_features);
+    return x.hierarchy().level_count();
+  }
+
+  int bind(Weights w, const TrainingGraph& x, const GraphLabels& truth, Memory& memory, int effort) {
+    const int levels = bind(w, x, truth);
+    memory.messages.resize(levels);
+    memory_ = &memory;
+    warm_sweeps_ = 1 << std::min(effort, 5);
+    return levels;
+  }
+
+  double decode(int level, GraphLabels& y) {
+    level_ = level;
+    const double excess = solve(augmented_energy());
+    const std::span<const int> groups = input_->hierarchy().groups(level);
+    y.weights.clear();
+    y.labels.resize(groups.size());
+    for (std::size_t atom = 0; atom < groups.size(); ++atom) {
+      y.labels[atom] = truth_->labels[atom] == void_label ? void_label : labels_[groups[atom]];
+    }
+    output_ = &y;
+    return is_finest() ? excess : unknown_excess;
+  }
+
+  void add_decoded_difference(FeatureSink out) const {
+    const std::vector<float>& shared = input_->graph().shared_features;
+    if (is_finest()) {
+      layout_->add_difference(input_->level(level_), shared, truth_->labels, output_->labels, out);
+    } else {
+      layout_->add_difference(input_->by_truth(), shared, input_->true_labels(), {}, out);
+      layout_->add_difference(input_->level(level_), shared, labels_, {}, out.scaled(-1));
+    }
+  }
+
+  /// In multiply-adds of the unary scores. The other factors are measured against those.
+  [[nodiscard]] double cost(int level) const {
+    constexpr double per_weight = 150;
+    constexpr double per_table_entry = 3;
+    const Topology& topology = input_->level(level).graph.topology;
+    const double labels = layout_->labels();
+    const double sweeps = 1 + (memory_ != nullptr ? warm_sweeps_ : SweepOptions{}.max_sweeps);
+    const double messages = layout_->table_count() > 0 ? 2 * sweeps * topology.edge_count() : 0;
+    const double unaries = topology.node_count() * (labels + 16) * (layout_->options().node_features + 32);
+    return per_weight * layout_->dimension() + unaries + per_table_entry * messages * (labels * labels + 200);
+  }
+
+ private:
+  [[nodiscard]] bool is_finest() const { return level_ == input_->hierarchy().finest(); }
+
+  /// Up to a constant, a supernode's loss for a label is minus the cost of its atoms that have it.
+  PairwiseModel<Scalar>& augmented_energy() {
+    const auto& [graph, interior] = input_->level(level_);
+    PairwiseModel<Scalar>& model = energy_.build(graph, interior, input_->labelled_nodes(level_));
+    const std::span<const int> groups = input_->hierarchy().groups(level_);
+    for_each_node_cost(layout_->options().loss, *truth_, [&](int atom, double cost) {
+      model.unary(groups[atom])[truth_->labels[atom]] += static_cast<Scalar>(cost);
+    });
+    return model;
+  }
+
+  /// Sets `labels_` and returns how far their energy can be from the least.
+  double solve(const PairwiseModel<Scalar>& model) {
+    if (layout_->table_count() == 0 && !ConstrainedSolver<Solver>) {
+      labels_.assign(model.node_count(), 0);
+      for (const int node : input_->labelled_nodes(level_)) {
+        const auto energies = model.unary(node);
+        labels_[node] = static_cast<int>(std::min_element(energies.begin(), energies.end()) - energies.begin());
+      }
+      return 0;
+    }
+    const MapResult& result = evaluation_ ? evaluate(model) : search(model);
+    labels_ = result.labels;
+    return result.gap();
+  }
+
+  const MapResult& search(const PairwiseModel<Scalar>& model) {
+    if constexpr (WarmMapSolver<Solver>) {
+      if (memory_ != nullptr) {
+        return solver_.solve(model, memory_->messages[level_], warm_sweeps_);
+      }
+    }
+    return solver_.solve(model);
+  }
+
+  const MapResult& evaluate(const PairwiseModel<Scalar>& model) {
+    if constexpr (std::same_as<Solver, BeliefPropagation<Scalar>>) {
+      return reference_.solve(model);
+    } else {
+      const MapResult& own = solver_.solve(model);
+      if (ConstrainedSolver<Solver> || own.gap() == 0) {
+        return own;
+      }
+      evaluated_ = reference_.solve(model);
+      evaluated_.raise_bound(own.lower_bound);
+      return evaluated_;
+    }
+  }
+
+  const GraphLayout* layout_;
+  GraphEnergy<Scalar> energy_;
+  Solver solver_;
+  bool evaluation_;
+  BeliefPropagation<Scalar> reference_;
+  MapResult evaluated_;
+
+  const TrainingGraph* input_ = nullptr;
+  const GraphLabels* truth_ = nullptr;
+  const GraphLabels* output_ = nullptr;
+  Memory* memory_ = nullptr;
+  int warm_sweeps_ = 0;
+  int level_ = 0;
+  std::vector<int> labels_;  ///< Of the supernodes of `level_`.
+};
+
+}  // namespace hades

@@ -1,0 +1,56 @@
+// Binds a problem and its examples to every learner that can be chosen by name.
+#pragma once
+
+#include <vector>
+
+#include <hades/learn/cutting_plane.hpp>
+#include <hades/learn/online.hpp>
+#include <hades/workflow/train.hpp>
+
+namespace hades {
+
+namespace detail {
+
+template <Predictor P>
+std::vector<Result> solve_by_name(const P& problem, Examples<P> examples, const TrainingDefaults& defaults,
+                                  const TrainingOptions& options, const Observer& observer) {
+  const Threads threads(options.threads);
+  const std::vector<double> lambdas = options.lambdas_or(defaults);
+  if (options.solver == "bcfw") {
+    const Bcfw solver(options.bcfw(defaults), options.named_schedule(), threads);
+    return solver.train_path(problem, examples, lambdas, observer);
+  }
+  const Stopping stop = options.stopping(defaults);
+  std::vector<Result> results;
+  for (const double lambda : lambdas) {
+    const OnlineOptions online{.lambda = lambda, .stop = stop, .seed = options.seed};
+    if (options.solver == "subgradient") {
+      results.push_back(Subgradient(online, threads).train(problem, examples, observer));
+    } else if (options.solver == "perceptron") {
+      results.push_back(Perceptron(online, threads).train(problem, examples, observer));
+    } else {
+      results.push_back(CuttingPlane({.lambda = lambda, .stop = stop}, threads).train(problem, examples, observer));
+    }
+  }
+  return results;
+}
+
+}  // namespace detail
+
+/// The problem and the examples must outlive the task. The caller fills in the accuracies.
+template <Predictor P>
+[[nodiscard]] TrainingTask make_task(const P& problem, Examples<P> examples, TrainingDefaults defaults = {}) {
+  TrainingTask task{.defaults = defaults};
+  task.solve = [&problem, examples, defaults](const TrainingOptions& options, const Observer& observer) {
+    return detail::solve_by_name(problem, examples, defaults, options, observer);
+  };
+  task.primal = [&problem, examples, defaults](const TrainingOptions& options) -> Measure {
+    const double lambda = options.lambdas_or(defaults).front();
+    return [&problem, examples, lambda, threads = Threads(options.threads)](Weights w) {
+      return evaluate_primal(problem, examples, w, lambda, threads).found;
+    };
+  };
+  return task;
+}
+
+}  // namespace hades

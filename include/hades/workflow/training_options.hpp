@@ -1,0 +1,104 @@
+// The options of a training job whose learner and schedule are chosen by name.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <hades/exec/threads.hpp>
+#include <hades/learn/bcfw_options.hpp>
+#include <hades/schedule/parse.hpp>
+
+namespace hades {
+
+inline constexpr std::array<std::string_view, 4> solver_names{"bcfw", "cutting-plane", "subgradient", "perceptron"};
+
+/// What suits a kind of problem, for the options that the user leaves open.
+struct TrainingDefaults {
+  double lambda = 0.01;
+  double gap = 0.01;
+  double max_passes = 1000;
+};
+
+struct TrainingOptions {
+  std::string solver = "bcfw";
+  /// Several need a validation set, on which the best is chosen.
+  std::vector<double> lambdas;
+  /// Giving either gap turns off the default gap and the default limit on passes.
+  std::optional<double> gap;
+  std::optional<double> absolute_gap;
+  std::optional<double> max_passes;
+  double time_limit = 0;
+  std::stop_token stop_token;
+  std::uint64_t seed = 0;
+  int threads = 0;  ///< 0 means all cores.
+
+  // These are for `bcfw` alone.
+  std::optional<std::string> schedule;  ///< "adaptive", or "flat" with `textbook`.
+  bool textbook = false;
+  std::optional<double> sample_fraction;
+  std::optional<int> batch_size;
+  std::optional<int> cache_size;
+  bool time_levels = false;
+
+  std::filesystem::path trace;  ///< A CSV file to write, if not empty.
+
+  [[nodiscard]] bool has_bound() const { return solver != "subgradient" && solver != "perceptron"; }
+
+  [[nodiscard]] std::vector<double> lambdas_or(const TrainingDefaults& defaults) const {
+    return lambdas.empty() ? std::vector{defaults.lambda} : lambdas;
+  }
+
+  [[nodiscard]] Stopping stopping(const TrainingDefaults& defaults) const {
+    const bool gap_given = gap || absolute_gap;
+    Stopping stop{.gap = gap.value_or(gap_given || !has_bound() ? 0 : defaults.gap),
+                  .absolute_gap = absolute_gap.value_or(0),
+                  .max_passes = defaults.max_passes,
+                  .time_limit = time_limit,
+                  .token = stop_token};
+    if ((gap_given && stop.wants_gap()) || time_limit > 0) {
+      stop.max_passes = 1e6;
+    } else if (!has_bound()) {
+      stop.max_passes = 20;
+    } else if (solver == "cutting-plane") {
+      stop.max_passes *= 10;  // It steps once a pass.
+    }
+    stop.max_passes = max_passes.value_or(stop.max_passes);
+    return stop;
+  }
+
+  [[nodiscard]] NamedSchedule named_schedule() const { return parse_schedule(schedule.value_or(textbook ? "flat" : "adaptive")); }
+
+  [[nodiscard]] BcfwOptions bcfw(const TrainingDefaults& defaults) const {
+    BcfwOptions options{.stop = stopping(defaults), .seed = seed, .time_levels = time_levels};
+    if (textbook) {
+      options = options.textbook();
+    }
+    options.sample_fraction = sample_fraction.value_or(options.sample_fraction);
+    options.batch_size = batch_size.value_or(options.batch_size);
+    options.cache_size = cache_size.value_or(options.cache_size);
+    return options;
+  }
+
+  /// Throws an OptionError for all that can be told without the data.
+  void validate() const {
+    require<OptionError>(std::ranges::count(solver_names, solver) == 1, "unknown solver '", solver, "'");
+    std::ranges::for_each(lambdas, validate_lambda);
+    require<OptionError>(lambdas.size() <= 1 || trace.empty(), "a trace needs a single lambda");
+    require<OptionError>(has_bound() || !stopping({}).wants_gap(), "the ", solver, " solver has no lower bound, so it cannot stop at a gap");
+    const bool tunes_bcfw = schedule || textbook || sample_fraction || batch_size || cache_size;
+    require<OptionError>(solver == "bcfw" || !tunes_bcfw, "the ", solver,
+                         " solver takes no schedule, textbook mode, sample fraction, batch size or cache size");
+    Threads::validate(threads);
+    static_cast<void>(named_schedule());
+    bcfw({}).validate();
+  }
+};
+
+}  // namespace hades

@@ -1,0 +1,57 @@
+// The verbs of the hades command and their arguments.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <hades/workflow/train.hpp>
+
+namespace hades::cli {
+
+using Path = std::filesystem::path;
+
+/// What `train` and `compare` take for every KIND.
+struct DataArguments {
+  std::vector<Path> data;
+  Path validation;   ///< Empty if none.
+  std::string loss;  ///< Empty for the KIND's default.
+  bool no_bias = false;
+  int threads = 0;
+};
+
+/// Loaded training data. It owns all that `task` refers to.
+struct LoadedTask {
+  TrainingTask task;
+  std::function<void(const Result&, const Path& model)> save;
+};
+
+/// Loads the data of one KIND, with that KIND's own options bound.
+using Loader = std::function<LoadedTask(const DataArguments&)>;
+
+struct TrainArguments {
+  DataArguments data;
+  TrainingOptions options;
+  Path output;
+  bool json = false;
+};
+
+struct CompareArguments : TrainArguments {
+  std::vector<std::string> schedules{"flat", "bare", "stubr+rpl", "adaptive"};
+  int seeds = 3;
+};
+
+void run_train(const TrainArguments& arguments, const Loader& load);
+void run_compare(const CompareArguments& arguments, const Loader& load);
+
+/// What `predict` and `eval` take for every kind of model.
+struct ModelArguments {
+  Path model;
+  Path data;
+  Path output;  ///< Of `predict`.
+  int threads = 0;
+  bool json = false;
+};
+
+}  // namespace hades::cli

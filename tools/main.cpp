@@ -1,0 +1,133 @@
+// The hades command: its grammar, and the exit status of each kind of failure.
+#include <cstdio>
+#include <exception>
+#include <functional>
+#include <map>
+#include <memory>
+#include <new>
+#include <string>
+#include <vector>
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include <hades/io/container.hpp>
+
+#include "commands.hpp"
+
+namespace hades::cli {
+namespace {
+
+/// A KIND of training data. `add_options` declares its own options and returns its loader.
+struct Kind {
+  std::string name;
+  std::string description;
+  std::function<Loader(CLI::App&)> add_options;
+};
+
+std::vector<Kind> kinds() { return {}; }
+
+/// What `predict` or `eval` does with each kind of model.
+using ModelActions = std::map<std::string, std::function<void(const Container&, const ModelArguments&)>>;
+
+ModelActions predict_actions(CLI::App& /*verb*/) { return {}; }
+ModelActions eval_actions(CLI::App& /*verb*/) { return {}; }
+
+void add_path(CLI::App& verb, const std::string& name, Path& path, const std::string& description, bool required = false) {
+  const auto assign = [&path](const std::string& text) { path = text; };
+  verb.add_option_function<std::string>(name, assign, description)->type_name("PATH")->required(required);
+}
+
+void add_training_options(CLI::App& verb, TrainArguments& arguments) {
+  auto& [data, options, output, json] = arguments;
+  const auto assign_data = [&arguments](const std::vector<std::string>& paths) {
+    arguments.data.data.assign(paths.begin(), paths.end());
+  };
+  verb.add_option_function<std::vector<std::string>>("DATA", assign_data, "Training data")->required();
+  add_path(verb, "--validation", data.validation, "Report the accuracy on this data");
+  verb.add_option("--lambda", options.lambdas, "Regularisation; of a list, the best on --validation")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  verb.add_option("--loss", data.loss, "What a wrong part costs")->check(CLI::IsMember({"hamming", "normalized", "balanced"}));
+  verb.add_flag("--no-bias", data.no_bias, "No constant, first- or last-position features");
+  verb.add_flag("--textbook", options.textbook, "Plain averaged steps, no cache, cold decoding");
+  verb.add_option("--gap", options.gap, "Stop at (primal - dual) / primal <= this; 0 never stops");
+  verb.add_option("--absolute-gap", options.absolute_gap, "Stop at primal - dual <= this");
+  verb.add_option("--max-passes", options.max_passes, "Stop after this many passes");
+  verb.add_option("--time-limit", options.time_limit, "Stop after this many seconds");
+  verb.add_option("--sample-fraction", options.sample_fraction, "The share of the examples in a round");
+  verb.add_option("--batch-size", options.batch_size, "Examples decoded at the same weights");
+  verb.add_option("--cache-size", options.cache_size, "Past outputs kept per example");
+  verb.add_option("--seed", options.seed, "Of the visiting order");
+  verb.add_option("--threads", options.threads, "By default, all cores");
+  verb.add_flag("--json", json, "Print one JSON object");
+  verb.parse_complete_callback([&arguments] { arguments.data.threads = arguments.options.threads; });
+}
+
+void add_train(CLI::App& app) {
+  CLI::App& verb = *app.add_subcommand("train", "Train a model")->require_subcommand(1);
+  for (const Kind& kind : kinds()) {
+    CLI::App& command = *verb.add_subcommand(kind.name, kind.description);
+    const auto arguments = std::make_shared<TrainArguments>();
+    add_path(command, "-o,--output", arguments->output, "The model file to write", true);
+    command.add_option("--solver", arguments->options.solver, "The learner")
+        ->check(CLI::IsMember(std::vector<std::string>(solver_names.begin(), solver_names.end())));
+    command.add_option("--schedule", arguments->options.schedule, "flat, bare, eps=X, fixs=N, stubr, rpl or adaptive, joined by +");
+    add_path(command, "--trace", arguments->options.trace, "Write primal and dual over time as CSV");
+    add_training_options(command, *arguments);
+    command.final_callback([arguments, load = kind.add_options(command)] { run_train(*arguments, load); });
+  }
+}
+
+void add_model_verb(CLI::App& app, const std::string& name, const std::string& description, ModelActions (*actions_of)(CLI::App&)) {
+  CLI::App& verb = *app.add_subcommand(name, description);
+  const auto arguments = std::make_shared<ModelArguments>();
+  add_path(verb, "MODEL", arguments->model, "A trained model", true);
+  add_path(verb, "DATA", arguments->data, "Data of the model's kind", true);
+  if (name == "predict") {
+    add_path(verb, "-o,--output", arguments->output, "The file or folder to write", true);
+  }
+  verb.add_option("--threads", arguments->threads, "By default, all cores");
+  verb.add_flag("--json", arguments->json, "Print one JSON object");
+  verb.final_callback([arguments, actions = actions_of(verb)] {
+    Threads::validate(arguments->threads);
+    const Container model(arguments->model);
+    require(actions.contains(model.kind()), model.name(), ": a '", model.kind(), "' file is no model");
+    actions.at(model.kind())(model, *arguments);
+  });
+}
+
+int report(const char* message, int status) {
+  fmt::print(stderr, "hades: {}\n", message);
+  return status;
+}
+
+}  // namespace
+}  // namespace hades::cli
+
+int main(int argc, char** argv) {
+  using namespace hades::cli;
+  constexpr int bad_data = 1;
+  constexpr int bad_usage = 2;
+
+  CLI::App app("Structured prediction: train, apply and compare models.", "hades");
+  try {
+    app.require_subcommand(1);
+    app.set_version_flag("--version", "hades " HADES_VERSION);
+    add_train(app);
+    add_model_verb(app, "predict", "Label data with a model", predict_actions);
+    add_model_verb(app, "eval", "Score a model on labelled data", eval_actions);
+    app.parse(argc, argv);
+    return std::fflush(stdout) == 0 ? 0 : report("cannot write to standard output", bad_data);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::Error& error) {
+    return report(fmt::format("{} (see --help)", error.what()).c_str(), bad_usage);
+  } catch (const hades::OptionError& error) {
+    return report(error.what(), bad_usage);
+  } catch (const std::bad_alloc&) {
+    return report("out of memory", bad_data);
+  } catch (const std::exception& error) {
+    return report(error.what(), bad_data);
+  }
+}

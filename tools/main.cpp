@@ -25,17 +25,27 @@ struct Kind {
   std::function<Loader(CLI::App&)> add_options;
 };
 
-std::vector<Kind> kinds() { return {}; }
+std::vector<Kind> kinds() {
+  return {};
+}
 
 /// What `predict` or `eval` does with each kind of model.
-using ModelActions = std::map<std::string, std::function<void(const Container&, const ModelArguments&)>>;
+using ModelActions =
+    std::map<std::string, std::function<void(const Container&, const ModelArguments&)>>;
 
-ModelActions predict_actions(CLI::App& /*verb*/) { return {}; }
-ModelActions eval_actions(CLI::App& /*verb*/) { return {}; }
+ModelActions predict_actions(CLI::App& /*verb*/) {
+  return {};
+}
+ModelActions eval_actions(CLI::App& /*verb*/) {
+  return {};
+}
 
-void add_path(CLI::App& verb, const std::string& name, Path& path, const std::string& description, bool required = false) {
+void add_path(CLI::App& verb, const std::string& name, Path& path, const std::string& description,
+              bool required = false) {
   const auto assign = [&path](const std::string& text) { path = text; };
-  verb.add_option_function<std::string>(name, assign, description)->type_name("PATH")->required(required);
+  verb.add_option_function<std::string>(name, assign, description)
+      ->type_name("PATH")
+      ->required(required);
 }
 
 void add_training_options(CLI::App& verb, TrainArguments& arguments) {
@@ -43,25 +53,30 @@ void add_training_options(CLI::App& verb, TrainArguments& arguments) {
   const auto assign_data = [&arguments](const std::vector<std::string>& paths) {
     arguments.data.data.assign(paths.begin(), paths.end());
   };
-  verb.add_option_function<std::vector<std::string>>("DATA", assign_data, "Training data")->required();
+  verb.add_option_function<std::vector<std::string>>("DATA", assign_data, "Training data")
+      ->required();
   add_path(verb, "--validation", data.validation, "Report the accuracy on this data");
-  verb.add_option("--lambda", options.lambdas, "Regularisation; of a list, the best on --validation")
+  verb.add_option("--lambda", options.lambdas,
+                  "Regularisation; of a list, the best on --validation")
       ->delimiter(',')
       ->allow_extra_args(false);
-  verb.add_option("--loss", data.loss, "What a wrong part costs")->check(CLI::IsMember({"hamming", "normalized", "balanced"}));
+  verb.add_option("--loss", data.loss, "What a wrong part costs")
+      ->check(CLI::IsMember({"hamming", "normalized", "balanced"}));
   verb.add_flag("--no-bias", data.no_bias, "No constant, first- or last-position features");
   verb.add_flag("--textbook", options.textbook, "Plain averaged steps, no cache, cold decoding");
   verb.add_option("--gap", options.gap, "Stop at (primal - dual) / primal <= this; 0 never stops");
   verb.add_option("--absolute-gap", options.absolute_gap, "Stop at primal - dual <= this");
   verb.add_option("--max-passes", options.max_passes, "Stop after this many passes");
   verb.add_option("--time-limit", options.time_limit, "Stop after this many seconds");
-  verb.add_option("--sample-fraction", options.sample_fraction, "The share of the examples in a round");
+  verb.add_option("--sample-fraction", options.sample_fraction,
+                  "The share of the examples in a round");
   verb.add_option("--batch-size", options.batch_size, "Examples decoded at the same weights");
   verb.add_option("--cache-size", options.cache_size, "Past outputs kept per example");
   verb.add_option("--seed", options.seed, "Of the visiting order");
   verb.add_option("--threads", options.threads, "By default, all cores");
   verb.add_flag("--json", json, "Print one JSON object");
-  verb.parse_complete_callback([&arguments] { arguments.data.threads = arguments.options.threads; });
+  verb.parse_complete_callback(
+      [&arguments] { arguments.data.threads = arguments.options.threads; });
 }
 
 void add_train(CLI::App& app) {
@@ -72,14 +87,18 @@ void add_train(CLI::App& app) {
     add_path(command, "-o,--output", arguments->output, "The model file to write", true);
     command.add_option("--solver", arguments->options.solver, "The learner")
         ->check(CLI::IsMember(std::vector<std::string>(solver_names.begin(), solver_names.end())));
-    command.add_option("--schedule", arguments->options.schedule, "flat, bare, eps=X, fixs=N, stubr, rpl or adaptive, joined by +");
-    add_path(command, "--trace", arguments->options.trace, "Write primal and dual over time as CSV");
+    command.add_option("--schedule", arguments->options.schedule,
+                       "flat, bare, eps=X, fixs=N, stubr, rpl or adaptive, joined by +");
+    add_path(command, "--trace", arguments->options.trace,
+             "Write primal and dual over time as CSV");
     add_training_options(command, *arguments);
-    command.final_callback([arguments, load = kind.add_options(command)] { run_train(*arguments, load); });
+    command.final_callback(
+        [arguments, load = kind.add_options(command)] { run_train(*arguments, load); });
   }
 }
 
-void add_model_verb(CLI::App& app, const std::string& name, const std::string& description, ModelActions (*actions_of)(CLI::App&)) {
+void add_model_verb(CLI::App& app, const std::string& name, const std::string& description,
+                    ModelActions (*actions_of)(CLI::App&)) {
   CLI::App& verb = *app.add_subcommand(name, description);
   const auto arguments = std::make_shared<ModelArguments>();
   add_path(verb, "MODEL", arguments->model, "A trained model", true);
@@ -92,7 +111,8 @@ void add_model_verb(CLI::App& app, const std::string& name, const std::string& d
   verb.final_callback([arguments, actions = actions_of(verb)] {
     Threads::validate(arguments->threads);
     const Container model(arguments->model);
-    require(actions.contains(model.kind()), model.name(), ": a '", model.kind(), "' file is no model");
+    require(actions.contains(model.kind()), model.name(), ": a '", model.kind(),
+            "' file is no model");
     actions.at(model.kind())(model, *arguments);
   });
 }

@@ -18,7 +18,8 @@ namespace hades::cli {
 
 class ProgressDisplay {
  public:
-  ProgressDisplay(Stopping stop, Measure validation_accuracy) : stop_(std::move(stop)), validate_(std::move(validation_accuracy)) {}
+  ProgressDisplay(Stopping stop, Measure validation_accuracy)
+      : stop_(std::move(stop)), validate_(std::move(validation_accuracy)) {}
   ProgressDisplay(const ProgressDisplay&) = delete;
   ProgressDisplay& operator=(const ProgressDisplay&) = delete;
   ~ProgressDisplay() {
@@ -39,7 +40,8 @@ class ProgressDisplay {
     if (on_terminal_ && progress.seconds >= next_redraw_) {
       next_redraw_ = progress.seconds + 0.1;
       const auto filled = static_cast<std::size_t>(bar_width * fraction_done(progress));
-      fmt::print(stderr, "\r[{:<{}}] {}\033[K", std::string(filled, '#'), bar_width, describe(progress));
+      fmt::print(stderr, "\r[{:<{}}] {}\033[K", std::string(filled, '#'), bar_width,
+                 describe(progress));
     } else if (!on_terminal_ && milestone) {
       fmt::print(stderr, "{}\n", describe(progress));
     }
@@ -58,7 +60,8 @@ class ProgressDisplay {
     }
     if (const auto dual = progress.dual(); dual && progress.primal && stop_.wants_gap()) {
       const double primal = *progress.primal;
-      fraction = std::max(fraction, std::log(1 - *dual / primal) / std::log(stop_.gap_target(primal) / primal));
+      fraction = std::max(
+          fraction, std::log(1 - *dual / primal) / std::log(stop_.gap_target(primal) / primal));
     }
     return fraction >= 0 ? std::min(fraction, 1.0) : 0;
   }

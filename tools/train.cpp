@@ -13,14 +13,11 @@ namespace {
 
 void print_json(const LambdaChoice& choice) {
   const Result& result = choice.result;
-  nlohmann::ordered_json summary{{"primal", result.primal},
-                                 {"dual", nullptr},
-                                 {"certified", result.certified},
-                                 {"termination", name_of(result.termination)},
-                                 {"passes", result.passes},
-                                 {"train_seconds", result.seconds},
-                                 {"lambda", choice.lambda},
-                                 {"dimension", result.weights.size()}};
+  nlohmann::ordered_json summary{
+      {"primal", result.primal},       {"dual", nullptr},
+      {"certified", result.certified}, {"termination", name_of(result.termination)},
+      {"passes", result.passes},       {"train_seconds", result.seconds},
+      {"lambda", choice.lambda},       {"dimension", result.weights.size()}};
   if (result.dual) {
     summary["dual"] = *result.dual;
   }
@@ -33,13 +30,16 @@ void print_json(const LambdaChoice& choice) {
 void print_text(const LambdaChoice& choice, const std::vector<double>& lambdas) {
   const Result& result = choice.result;
   for (std::size_t index = 0; index < choice.losses.size(); ++index) {
-    fmt::print("validation accuracy {:.2f}% at lambda {:g}\n", 100 * (1 - choice.losses[index]), lambdas[index]);
+    fmt::print("validation accuracy {:.2f}% at lambda {:g}\n", 100 * (1 - choice.losses[index]),
+               lambdas[index]);
   }
-  fmt::print("trained {} weights at lambda {:g}: {:.1f} passes in {:.2f} s, {}\n", result.weights.size(), choice.lambda,
-             result.passes, result.seconds, name_of(result.termination));
+  fmt::print("trained {} weights at lambda {:g}: {:.1f} passes in {:.2f} s, {}\n",
+             result.weights.size(), choice.lambda, result.passes, result.seconds,
+             name_of(result.termination));
   fmt::print("primal {:.7g}", result.primal);
   if (result.dual) {
-    fmt::print(", dual {:.7g}, {} gap {:.3g}", *result.dual, result.certified ? "certified" : "estimated", *result.gap());
+    fmt::print(", dual {:.7g}, {} gap {:.3g}", *result.dual,
+               result.certified ? "certified" : "estimated", *result.gap());
   }
   fmt::print("\n");
 }

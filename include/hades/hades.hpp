@@ -11,8 +11,12 @@
 #include <hades/inference/mean_field.hpp>
 #include <hades/inference/sum_product.hpp>
 #include <hades/learn/bcfw.hpp>
+#include <hades/learn/choose_lambda.hpp>
+#include <hades/learn/cutting_plane.hpp>
+#include <hades/learn/online.hpp>
 #include <hades/model/chain_crf.hpp>
 #include <hades/model/dictionary.hpp>
+#include <hades/model/graph_crf.hpp>
 #include <hades/model/label_pairs.hpp>
 #include <hades/model/multiclass.hpp>
 #include <hades/model/multilabel.hpp>

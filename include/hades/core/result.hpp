@@ -41,14 +41,14 @@ struct LevelUse {
 };
 
 struct Result {
-  std::vector<double> weights;
+  std::vector<double> weights{};
   Termination termination = Termination::pass_limit;
 
   /// The objective at `weights`: a proven upper bound if `certified`, otherwise what the decoder
   /// found, which may be too low.
   double primal = 0;
   /// A lower bound on the optimum, valid with any oracle. Not every learner has one.
-  std::optional<double> dual;
+  std::optional<double> dual{};
   /// Whether primal - dual provably bounds the distance to the optimum.
   bool certified = false;
 
@@ -56,7 +56,7 @@ struct Result {
   double seconds = 0;  ///< Optimisation and its stopping checks, without the observer.
 
   /// Finest level first, since examples may differ in their number of levels.
-  std::vector<LevelUse> levels;
+  std::vector<LevelUse> levels{};
 
   [[nodiscard]] std::optional<double> gap() const {
     return dual ? std::optional(primal - *dual) : std::nullopt;

@@ -19,8 +19,10 @@ class Placement {
  public:
   /// Calls prepare(slot, worker) for each of `count` slots, then finish(slot) for each in order.
   template <Executor E>
-  void run_batch(const E& executor, int count, std::invocable<int, int> auto&& prepare, std::invocable<int> auto&& finish) {
-    const std::optional<Stopwatch> clock = executor.workers() > 1 ? std::optional(Stopwatch()) : std::nullopt;
+  void run_batch(const E& executor, int count, std::invocable<int, int> auto&& prepare,
+                 std::invocable<int> auto&& finish) {
+    const std::optional<Stopwatch> clock =
+        executor.workers() > 1 ? std::optional(Stopwatch()) : std::nullopt;
     if (clock && spread_) {
       executor.for_each(count, prepare);
     } else {

@@ -30,7 +30,8 @@ class Threads {
   }
 
   static void validate(int count) {
-    require<OptionError>(count >= 0 && count <= max_count, "the thread count must be from 0 to ", max_count, ", not ", count);
+    require<OptionError>(count >= 0 && count <= max_count, "the thread count must be from 0 to ",
+                         max_count, ", not ", count);
   }
 
   [[nodiscard]] int workers() const { return count_; }

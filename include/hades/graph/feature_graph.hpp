@@ -22,8 +22,10 @@ inline void require_finite_rows(const Matrix<float>& features, const char* owner
     // Zero times NaN or infinity is NaN, so one vectorised sum tests the whole row.
     if ((0 * features.row(row)).sum() != 0) {
       const auto values = features.row(row);
-      const auto bad = std::find_if_not(values.begin(), values.end(), [](float value) { return std::isfinite(value); });
-      fail("feature ", bad - values.begin(), " of ", owner, " ", row, " is ", *bad, ", expected a finite number");
+      const auto bad = std::find_if_not(values.begin(), values.end(),
+                                        [](float value) { return std::isfinite(value); });
+      fail("feature ", bad - values.begin(), " of ", owner, " ", row, " is ", *bad,
+           ", expected a finite number");
     }
   }
 }
@@ -31,12 +33,12 @@ inline void require_finite_rows(const Matrix<float>& features, const char* owner
 }  // namespace detail
 
 struct FeatureGraph {
-  Topology topology;
-  Matrix<float> node_features;         ///< One row per node.
-  std::vector<float> shared_features;  ///< Features that every node has, stored once.
-  std::vector<int> edge_types;         ///< Each edge's pairwise table; empty means table 0.
-  Matrix<float> edge_features;         ///< One row per edge, or empty.
-  Hierarchy hierarchy;                 ///< Left as it is, the graph has one level.
+  Topology topology{};
+  Matrix<float> node_features{};         ///< One row per node.
+  std::vector<float> shared_features{};  ///< Features that every node has, stored once.
+  std::vector<int> edge_types{};         ///< Each edge's pairwise table; empty means table 0.
+  Matrix<float> edge_features{};         ///< One row per edge, or empty.
+  Hierarchy hierarchy{};                 ///< Left as it is, the graph has one level.
 
   [[nodiscard]] int edge_type(int edge) const { return edge_types.empty() ? 0 : edge_types[edge]; }
 
@@ -51,10 +53,14 @@ struct FeatureGraph {
   void validate() const {
     const int nodes = topology.node_count();
     const int edges = topology.edge_count();
-    require(node_features.rows() == nodes, "there are ", node_features.rows(), " rows of node features for ", nodes, " nodes");
-    require(edge_types.empty() || std::ssize(edge_types) == edges, "there are ", edge_types.size(), " edge types for ", edges, " edges");
-    require(edge_features.columns() == 0 || edge_features.rows() == edges, "there are ", edge_features.rows(), " rows of edge features for ", edges, " edges");
-    require(hierarchy.atom_count() == 0 || hierarchy.atom_count() == nodes, "the hierarchy has ", hierarchy.atom_count(), " atoms for ", nodes, " nodes");
+    require(node_features.rows() == nodes, "there are ", node_features.rows(),
+            " rows of node features for ", nodes, " nodes");
+    require(edge_types.empty() || std::ssize(edge_types) == edges, "there are ", edge_types.size(),
+            " edge types for ", edges, " edges");
+    require(edge_features.columns() == 0 || edge_features.rows() == edges, "there are ",
+            edge_features.rows(), " rows of edge features for ", edges, " edges");
+    require(hierarchy.atom_count() == 0 || hierarchy.atom_count() == nodes, "the hierarchy has ",
+            hierarchy.atom_count(), " atoms for ", nodes, " nodes");
     detail::require_finite_rows(node_features, "node");
     detail::require_finite_rows(edge_features, "edge");
     require(view(shared_features).allFinite(), "a shared feature is NaN or infinite");
@@ -62,8 +68,8 @@ struct FeatureGraph {
 };
 
 struct GraphLabels {
-  std::vector<int> labels;
-  std::vector<float> weights;  ///< In a truth, what each node counts in the loss; empty means 1.
+  std::vector<int> labels{};
+  std::vector<float> weights{};  ///< In a truth, what each node counts in the loss; empty means 1.
 
   bool operator==(const GraphLabels&) const = default;
 };
@@ -71,7 +77,8 @@ struct GraphLabels {
 /// A 4-connected grid whose cells have the rows of `cell_features`, in reading order. Horizontal
 /// edges have type 0 and run rightwards; vertical ones have type 1 and run downwards.
 [[nodiscard]] inline FeatureGraph grid_graph(int rows, int columns, Matrix<float> cell_features) {
-  FeatureGraph grid{.topology = grid_topology(rows, columns), .node_features = std::move(cell_features)};
+  FeatureGraph grid{.topology = grid_topology(rows, columns),
+                    .node_features = std::move(cell_features)};
   for (const auto [from, to] : grid.topology.edges()) {
     grid.edge_types.push_back(to - from == columns ? 1 : 0);
   }

@@ -26,7 +26,8 @@ concept Quantizer =
 class Hierarchy {
  public:
   /// The identity level alone.
-  explicit Hierarchy(int atom_count = 0) : Hierarchy(atom_count, {}) {}
+  explicit Hierarchy(int atom_count) : Hierarchy(atom_count, {}) {}
+  Hierarchy() : Hierarchy(0) {}
 
   /// Takes each level's group ids, coarsest first, and throws unless they nest. Groups are
   /// renumbered in the order of their first atoms, and a level that repeats another is dropped.

@@ -16,13 +16,16 @@ class TrainingGraph {
   TrainingGraph() : TrainingGraph({}, {}) {}
 
   /// The sums leave out the nodes that are void in `truth`.
-  TrainingGraph(FeatureGraph graph, std::span<const int> truth) : truth_(truth.begin(), truth.end()) {
+  TrainingGraph(FeatureGraph graph, std::span<const int> truth)
+      : truth_(truth.begin(), truth.end()) {
     graph.validate();
     const int nodes = graph.topology.node_count();
-    require(std::ssize(truth) == nodes, "there are ", truth.size(), " labels for ", nodes, " nodes");
+    require(std::ssize(truth) == nodes, "there are ", truth.size(), " labels for ", nodes,
+            " nodes");
     hierarchy_ = graph.hierarchy.atom_count() == nodes ? graph.hierarchy : Hierarchy(nodes);
     for (int level = 0; level < hierarchy_.finest(); ++level) {
-      levels_.push_back(make_surrogate(graph, hierarchy_.groups(level), hierarchy_.group_count(level), truth));
+      levels_.push_back(
+          make_surrogate(graph, hierarchy_.groups(level), hierarchy_.group_count(level), truth));
     }
     if (hierarchy_.finest() > 0) {
       group_by_truth(graph);
@@ -39,7 +42,9 @@ class TrainingGraph {
   [[nodiscard]] const Surrogate& level(int index) const { return levels_[index]; }
 
   /// The nodes of a level that hold an atom that is not void, in ascending order.
-  [[nodiscard]] std::span<const int> labelled_nodes(int level) const { return labelled_nodes_[level]; }
+  [[nodiscard]] std::span<const int> labelled_nodes(int level) const {
+    return labelled_nodes_[level];
+  }
 
   /// With coarse levels: the surrogate with a supernode for each of `true_labels`, which gives the
   /// truth's features without a pass over the atoms.
@@ -53,7 +58,8 @@ class TrainingGraph {
     true_labels_.erase(std::unique(true_labels_.begin(), true_labels_.end()), true_labels_.end());
     std::vector<int> groups;
     for (const int label : truth_) {
-      groups.push_back(static_cast<int>(std::ranges::lower_bound(true_labels_, label) - true_labels_.begin()));
+      groups.push_back(
+          static_cast<int>(std::ranges::lower_bound(true_labels_, label) - true_labels_.begin()));
     }
     by_truth_ = make_surrogate(graph, groups, static_cast<int>(true_labels_.size()), truth_);
   }
@@ -80,7 +86,8 @@ class TrainingGraph {
 
 using GraphExample = Example<TrainingGraph, GraphLabels>;
 
-[[nodiscard]] inline GraphExample make_graph_example(FeatureGraph graph, GraphLabels truth, double weight = 1) {
+[[nodiscard]] inline GraphExample make_graph_example(FeatureGraph graph, GraphLabels truth,
+                                                     double weight = 1) {
   TrainingGraph input(std::move(graph), truth.labels);
   return {std::move(input), std::move(truth), weight};
 }

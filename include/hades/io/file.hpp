@@ -107,14 +107,16 @@ inline void require_writable(const std::filesystem::path& path) {
 }
 
 /// Throws an OptionError if writing `output` would replace one of `others`. Empty paths are unset.
-inline void require_not_among(const std::filesystem::path& output, std::span<const std::filesystem::path> others) {
+inline void require_not_among(const std::filesystem::path& output,
+                              std::span<const std::filesystem::path> others) {
   const auto resolved = [](const std::filesystem::path& path) {
     std::error_code ignored;  // Reading or writing the path will name the fault.
     return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
   };
   const std::filesystem::path target = output.empty() ? output : resolved(output);
   for (const std::filesystem::path& other : others) {
-    require<OptionError>(target.empty() || other.empty() || target != resolved(other), output.string(),
+    require<OptionError>(target.empty() || other.empty() || target != resolved(other),
+                         output.string(),
                          ": the command also uses this file, so it cannot be an output");
   }
 }

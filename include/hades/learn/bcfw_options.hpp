@@ -15,9 +15,9 @@ namespace hades {
 /// depends on the machine: the same options give the same bits on any number of threads.
 struct BcfwOptions {
   double lambda = 0.01;
-  Stopping stop;
+  Stopping stop{};
   std::uint64_t seed = 0;
-  std::vector<Sign> signs;  ///< One constraint per weight, or none.
+  std::vector<Sign> signs{};  ///< One constraint per weight, or none.
 
   Sampling sampling = Sampling::by_gap;
   double sample_fraction = 1;  ///< The share of the examples that one round visits.
@@ -44,13 +44,14 @@ struct BcfwOptions {
     plain.cache_size = 0;
     plain.reuse_outputs = false;
     plain.warm_decoding = false;
-    return plain;
+    return plain{};
   }
 
   void validate() const {
     validate_lambda(lambda);
     stop.validate();
-    require<OptionError>(sample_fraction > 0 && sample_fraction <= 1, "the sample fraction must be in (0, 1], not ", sample_fraction);
+    require<OptionError>(sample_fraction > 0 && sample_fraction <= 1,
+                         "the sample fraction must be in (0, 1], not ", sample_fraction);
     validate_batch_size(batch_size);
     require<OptionError>(cache_size >= 0 && cache_size <= 1000,
                          "the cache size must be from 0 to 1000, not ", cache_size);

@@ -97,12 +97,14 @@ class BcfwRun {
     const auto propose = [&](int slot, int worker) {
       for_example(batch[slot], [&] { update_.propose(proposals_[slot], worker); });
     };
-    placement_.run_batch(executor_, count, propose, [&](int slot) { update_.commit(proposals_[slot]); });
+    placement_.run_batch(executor_, count, propose,
+                         [&](int slot) { update_.commit(proposals_[slot]); });
   }
 
   /// Pairs the primal of the averaged weights with the dual of the last iterate, the best of each.
   [[nodiscard]] Result measure() const {
-    return measured_result(problem_, examples_, update_.iterate().average(), update_.dual(), update_.lambda(), executor_);
+    return measured_result(problem_, examples_, update_.iterate().average(), update_.dual(),
+                           update_.lambda(), executor_);
   }
 
   const P& problem_;

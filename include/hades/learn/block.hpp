@@ -16,12 +16,13 @@ namespace hades::detail {
 struct Direction {
   SparseVector features;
   double loss = 0;
-  double limit = 0;  ///< The longest step that keeps alpha a distribution.
+  double limit = 0;         ///< The longest step that keeps alpha a distribution.
   double squared_norm = 0;  ///< Of `features`.
 
   /// Exact line search at the weights `w`: gap / (scale * |features|^2), clipped to [0, limit].
   [[nodiscard]] double best_step(Weights w, double scale) const {
-    return limit > 0 ? LineSearch(loss - features.dot(w.data()), scale * squared_norm, limit).step : 0;
+    return limit > 0 ? LineSearch(loss - features.dot(w.data()), scale * squared_norm, limit).step
+                     : 0;
   }
 };
 

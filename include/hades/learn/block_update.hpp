@@ -24,7 +24,7 @@ struct alignas(128) Proposal {
   std::vector<Attempt> attempts;  ///< Empty if a cached output served.
   std::vector<LevelUse> uses;     ///< One per attempt.
   Direction direction;
-  double gap = 0;           ///< The block gap that the visit saw.
+  double gap = 0;  ///< The block gap that the visit saw.
 };
 
 template <class Oracle>

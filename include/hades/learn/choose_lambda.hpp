@@ -19,7 +19,8 @@ struct LambdaChoice {
 
 /// The weighted mean loss of the predictions.
 template <Predictor P, Executor E = Serial>
-[[nodiscard]] double mean_loss(const P& problem, Examples<P> examples, Weights w, const E& executor = {}) {
+[[nodiscard]] double mean_loss(const P& problem, Examples<P> examples, Weights w,
+                               const E& executor = {}) {
   std::vector<double> losses(examples.size());
   for_each_example(executor, static_cast<int>(examples.size()), [&](int index, int /*worker*/) {
     const auto& [input, truth, weight] = examples[index];
@@ -30,13 +31,15 @@ template <Predictor P, Executor E = Serial>
 
 /// Of `results`, one per lambda, the one whose weights have the least `loss`. A tie goes to the
 /// larger lambda.
-[[nodiscard]] inline LambdaChoice best_of(const std::vector<double>& lambdas, std::vector<Result> results,
+[[nodiscard]] inline LambdaChoice best_of(const std::vector<double>& lambdas,
+                                          std::vector<Result> results,
                                           std::invocable<Weights> auto&& loss) {
   LambdaChoice choice;
   std::size_t best = 0;
   for (std::size_t index = 0; index < results.size(); ++index) {
     choice.losses.push_back(loss(Weights(results[index].weights)));
-    if (std::pair(choice.losses[index], -lambdas[index]) < std::pair(choice.losses[best], -lambdas[best])) {
+    if (std::pair(choice.losses[index], -lambdas[index]) <
+        std::pair(choice.losses[best], -lambdas[best])) {
       best = index;
     }
   }
@@ -48,8 +51,9 @@ template <Predictor P, Executor E = Serial>
 /// Trains along the path of `lambdas` with warm starts, and keeps the weights with the least mean
 /// loss on `validation`.
 template <Schedule S, Executor E, Predictor P>
-[[nodiscard]] LambdaChoice choose_lambda(const Bcfw<S, E>& solver, const P& problem, Examples<P> training,
-                                         Examples<P> validation, const std::vector<double>& lambdas) {
+[[nodiscard]] LambdaChoice choose_lambda(const Bcfw<S, E>& solver, const P& problem,
+                                         Examples<P> training, Examples<P> validation,
+                                         const std::vector<double>& lambdas) {
   require(!validation.empty(), "there are no validation examples");
   validate_examples(problem, validation, solver.executor());
   return best_of(lambdas, solver.train_path(problem, training, lambdas),

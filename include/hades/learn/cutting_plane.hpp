@@ -15,8 +15,8 @@ namespace hades {
 
 struct CuttingPlaneOptions {
   double lambda = 0.01;
-  Stopping stop;
-  std::vector<Sign> signs;  ///< One constraint per weight, or none.
+  Stopping stop{};
+  std::vector<Sign> signs{};  ///< One constraint per weight, or none.
   /// Each plane takes up to a weight vector's memory. Past this many, idle ones are dropped and
   /// light ones merged.
   int max_planes = 200;
@@ -24,7 +24,8 @@ struct CuttingPlaneOptions {
   void validate() const {
     validate_lambda(lambda);
     stop.validate();
-    require<OptionError>(max_planes >= 1 && max_planes <= 10000, "the number of planes must be from 1 to 10000, not ", max_planes);
+    require<OptionError>(max_planes >= 1 && max_planes <= 10000,
+                         "the number of planes must be from 1 to 10000, not ", max_planes);
   }
 };
 
@@ -48,7 +49,8 @@ class WholeSetDecoder {
     for (int done = 0; done < count() && monitor.running();) {
       const int size = std::min(static_cast<int>(parts_.size()), count() - done);
       executor_.for_each(size, [&](int slot, int worker) {
-        for_example(done + slot, [&] { decode(examples_[done + slot], decoders_[worker], parts_[slot]); });
+        for_example(done + slot,
+                    [&] { decode(examples_[done + slot], decoders_[worker], parts_[slot]); });
       });
       loss_ = done == 0 ? 0 : loss_;
       for (int slot = 0; slot < size; ++slot) {
@@ -97,16 +99,19 @@ class WholeSetDecoder {
 template <Executor E = Serial>
 class CuttingPlane {
  public:
-  explicit CuttingPlane(CuttingPlaneOptions options = {}, E executor = E()) : options_(std::move(options)), executor_(std::move(executor)) {
+  explicit CuttingPlane(CuttingPlaneOptions options = {}, E executor = E())
+      : options_(std::move(options)), executor_(std::move(executor)) {
     options_.validate();
   }
 
   template <StructuredProblem P>
-  [[nodiscard]] Result train(const P& problem, Examples<P> examples, const Observer& observer = {}) const {
+  [[nodiscard]] Result train(const P& problem, Examples<P> examples,
+                             const Observer& observer = {}) const {
     validate_examples(problem, examples, executor_);
     const double lambda = options_.lambda;
     Monitor monitor(options_.stop, observer);
-    detail::Iterate iterate(static_cast<int>(problem.dimension()), Averaging::none, signs_for(problem, options_.signs));
+    detail::Iterate iterate(static_cast<int>(problem.dimension()), Averaging::none,
+                            signs_for(problem, options_.signs));
     detail::WholeSetDecoder<P, E> decoder(problem, examples, executor_);
     decoder.weights = iterate.weights();
     detail::FeatureBlock bundle;
@@ -118,7 +123,9 @@ class CuttingPlane {
     double loss_term = 0;
     const auto regulariser = [&] { return lambda / 2 * iterate.weights().squaredNorm(); };
     const auto dual = [&] { return loss_term - regulariser(); };
-    const auto measure = [&] { return measured_result(problem, examples, best, dual(), lambda, executor_); };
+    const auto measure = [&] {
+      return measured_result(problem, examples, best, dual(), lambda, executor_);
+    };
     monitor.progress.weights = [&] { return best; };
     monitor.progress.dual = dual;
 
@@ -142,7 +149,8 @@ class CuttingPlane {
       loss_term += step * direction.loss;
 
       monitor.progress.passes = pass;
-      if (options_.stop.wants_gap() && best_primal - dual() <= options_.stop.gap_target(best_primal)) {
+      if (options_.stop.wants_gap() &&
+          best_primal - dual() <= options_.stop.gap_target(best_primal)) {
         monitor.check_gap(measure().primal, dual());
       }
       monitor.advance(pass);

@@ -20,7 +20,7 @@ struct Stopping {
   double absolute_gap = 0;  ///< primal - dual
   double max_passes = 1000;
   double time_limit = 0;  ///< Seconds. A run that ends by time or request is not reproducible.
-  std::stop_token token;
+  std::stop_token token{};
 
   [[nodiscard]] bool wants_gap() const { return gap > 0 || absolute_gap > 0; }
 

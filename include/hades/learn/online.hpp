@@ -19,7 +19,7 @@ struct OnlineOptions {
   double lambda = 0.01;  ///< The perceptron uses it only to report the objective.
   Stopping stop{.gap = 0, .max_passes = 20};
   std::uint64_t seed = 0;
-  std::vector<Sign> signs;  ///< One constraint per weight, or none.
+  std::vector<Sign> signs{};  ///< One constraint per weight, or none.
   Sampling sampling = Sampling::permuted;
   int batch_size = 16;  ///< Examples decoded at the same weights.
 
@@ -27,7 +27,9 @@ struct OnlineOptions {
     validate_lambda(lambda);
     validate_batch_size(batch_size);
     stop.validate();
-    require<OptionError>(!stop.wants_gap(), "this learner has no lower bound, so it cannot stop at a gap; set the gap to 0");
+    require<OptionError>(
+        !stop.wants_gap(),
+        "this learner has no lower bound, so it cannot stop at a gap; set the gap to 0");
   }
 };
 
@@ -43,7 +45,8 @@ struct SubgradientRule {
   double divisor = 1;
 
   template <StructuredProblem P>
-  static void find_difference(Decoder<P>& decoder, Weights w, const ExampleOf<P>& example, SparseVector& psi) {
+  static void find_difference(Decoder<P>& decoder, Weights w, const ExampleOf<P>& example,
+                              SparseVector& psi) {
     decoder.decode(decoder.bind(w, example));
     decoder.take_violation(psi);
   }
@@ -64,7 +67,8 @@ struct PerceptronRule {
   double lambda = 0;
 
   template <Predictor P>
-  static void find_difference(Decoder<P>& decoder, Weights w, const ExampleOf<P>& example, SparseVector& psi) {
+  static void find_difference(Decoder<P>& decoder, Weights w, const ExampleOf<P>& example,
+                              SparseVector& psi) {
     const P& problem = *decoder.problem;
     const OutputOf<P> y = problem.predict(w, example.input);
     if (problem.loss(example.truth, y) > 0) {
@@ -78,10 +82,12 @@ struct PerceptronRule {
 };
 
 template <class Rule, StructuredProblem P, Executor E>
-Result train_online(const P& problem, Examples<P> examples, const OnlineOptions& options, const E& executor, const Observer& observer) {
+Result train_online(const P& problem, Examples<P> examples, const OnlineOptions& options,
+                    const E& executor, const Observer& observer) {
   validate_examples(problem, examples, executor);
   Monitor monitor(options.stop, observer);
-  Iterate iterate(static_cast<int>(problem.dimension()), Rule::averaging, signs_for(problem, options.signs));
+  Iterate iterate(static_cast<int>(problem.dimension()), Rule::averaging,
+                  signs_for(problem, options.signs));
   Sampler sampler(static_cast<int>(examples.size()), options.sampling, 1, options.seed);
   auto decoders = make_decoders(problem, executor.workers(), make_oracle<P>);
   std::vector<SparseVector> differences(options.batch_size);
@@ -93,10 +99,12 @@ Result train_online(const P& problem, Examples<P> examples, const OnlineOptions&
     if (sampler.round_is_over()) {
       sampler.start_round();
     }
-    const std::span<const int> batch = sampler.next_batch(options.batch_size, options.stop.max_passes);
+    const std::span<const int> batch =
+        sampler.next_batch(options.batch_size, options.stop.max_passes);
     const auto find = [&](int slot, int worker) {
       for_example(batch[slot], [&] {
-        Rule::find_difference(decoders[worker], iterate.weights(), examples[batch[slot]], differences[slot]);
+        Rule::find_difference(decoders[worker], iterate.weights(), examples[batch[slot]],
+                              differences[slot]);
       });
     };
     const auto step = [&](int slot) {
@@ -105,7 +113,8 @@ Result train_online(const P& problem, Examples<P> examples, const OnlineOptions&
     };
     placement.run_batch(executor, static_cast<int>(batch.size()), find, step);
   }
-  return monitor.finish(measured_result(problem, examples, iterate.average(), std::nullopt, options.lambda, executor));
+  return monitor.finish(measured_result(problem, examples, iterate.average(), std::nullopt,
+                                        options.lambda, executor));
 }
 
 }  // namespace detail
@@ -115,13 +124,16 @@ Result train_online(const P& problem, Examples<P> examples, const OnlineOptions&
 template <Executor E = Serial>
 class Subgradient {
  public:
-  explicit Subgradient(OnlineOptions options = {}, E executor = E()) : options_(std::move(options)), executor_(std::move(executor)) {
+  explicit Subgradient(OnlineOptions options = {}, E executor = E())
+      : options_(std::move(options)), executor_(std::move(executor)) {
     options_.validate();
   }
 
   template <StructuredProblem P>
-  [[nodiscard]] Result train(const P& problem, Examples<P> examples, const Observer& observer = {}) const {
-    return detail::train_online<detail::SubgradientRule>(problem, examples, options_, executor_, observer);
+  [[nodiscard]] Result train(const P& problem, Examples<P> examples,
+                             const Observer& observer = {}) const {
+    return detail::train_online<detail::SubgradientRule>(problem, examples, options_, executor_,
+                                                         observer);
   }
 
  private:
@@ -134,13 +146,16 @@ class Subgradient {
 template <Executor E = Serial>
 class Perceptron {
  public:
-  explicit Perceptron(OnlineOptions options = {}, E executor = E()) : options_(std::move(options)), executor_(std::move(executor)) {
+  explicit Perceptron(OnlineOptions options = {}, E executor = E())
+      : options_(std::move(options)), executor_(std::move(executor)) {
     options_.validate();
   }
 
   template <Predictor P>
-  [[nodiscard]] Result train(const P& problem, Examples<P> examples, const Observer& observer = {}) const {
-    return detail::train_online<detail::PerceptronRule>(problem, examples, options_, executor_, observer);
+  [[nodiscard]] Result train(const P& problem, Examples<P> examples,
+                             const Observer& observer = {}) const {
+    return detail::train_online<detail::PerceptronRule>(problem, examples, options_, executor_,
+                                                        observer);
   }
 
  private:

@@ -58,10 +58,14 @@ template <StructuredProblem P, Executor E = Serial>
 
 /// The result for `weights`: their primal, and whether that is proved.
 template <StructuredProblem P, Executor E>
-[[nodiscard]] Result measured_result(const P& problem, Examples<P> examples, std::vector<double> weights,
-                                     std::optional<double> dual, double lambda, const E& executor) {
+[[nodiscard]] Result measured_result(const P& problem, Examples<P> examples,
+                                     std::vector<double> weights, std::optional<double> dual,
+                                     double lambda, const E& executor) {
   const Primal primal = evaluate_primal(problem, examples, weights, lambda, executor);
-  return {.weights = std::move(weights), .primal = primal.reported(), .dual = dual, .certified = primal.certified()};
+  return {.weights = std::move(weights),
+          .primal = primal.reported(),
+          .dual = dual,
+          .certified = primal.certified()};
 }
 
 }  // namespace hades

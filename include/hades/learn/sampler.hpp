@@ -22,7 +22,8 @@ enum class Sampling {
 };
 
 inline void validate_batch_size(int size) {
-  require<OptionError>(size >= 1 && size <= 65536, "the batch size must be from 1 to 65536, not ", size);
+  require<OptionError>(size >= 1 && size <= 65536, "the batch size must be from 1 to 65536, not ",
+                       size);
 }
 
 namespace detail {

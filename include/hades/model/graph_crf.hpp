@@ -25,7 +25,8 @@ class GraphCrf {
   using Output = GraphLabels;
   using Scalar = typename Solver::Scalar;
 
-  explicit GraphCrf(GraphCrfOptions options, Solver solver = {}) : layout_(std::move(options)), solver_(std::move(solver)) {}
+  explicit GraphCrf(GraphCrfOptions options, Solver solver = {})
+      : layout_(std::move(options)), solver_(std::move(solver)) {}
 
   [[nodiscard]] const GraphLayout& layout() const { return layout_; }
   [[nodiscard]] int labels() const { return layout_.labels(); }
@@ -33,7 +34,9 @@ class GraphCrf {
   [[nodiscard]] std::vector<Sign> signs() const { return layout_.signs(); }
 
   [[nodiscard]] GraphOracle<Solver> make_oracle() const { return {layout_, solver_, false}; }
-  [[nodiscard]] GraphOracle<Solver> make_evaluation_oracle() const { return {layout_, solver_, true}; }
+  [[nodiscard]] GraphOracle<Solver> make_evaluation_oracle() const {
+    return {layout_, solver_, true};
+  }
 
   [[nodiscard]] double loss(const GraphLabels& truth, const GraphLabels& y) const {
     double sum = 0;
@@ -48,25 +51,31 @@ class GraphCrf {
     add_feature_difference(x, y, {}, out);
   }
 
-  void add_feature_difference(const TrainingGraph& x, const GraphLabels& plus, const GraphLabels& minus, FeatureSink out) const {
-    layout_.add_difference(x.level(x.hierarchy().finest()), x.graph().shared_features, plus.labels, minus.labels, out);
+  void add_feature_difference(const TrainingGraph& x, const GraphLabels& plus,
+                              const GraphLabels& minus, FeatureSink out) const {
+    layout_.add_difference(x.level(x.hierarchy().finest()), x.graph().shared_features, plus.labels,
+                           minus.labels, out);
   }
 
   void validate(const TrainingGraph& x, const GraphLabels& truth) const {
     layout_.validate(x.graph());
-    require(std::ranges::equal(x.truth(), truth.labels), "the true labels are not those that the graph was prepared with");
-    require(truth.weights.empty() || truth.weights.size() == truth.labels.size(), "there are ", truth.weights.size(),
-            " node weights for ", truth.labels.size(), " nodes");
+    require(std::ranges::equal(x.truth(), truth.labels),
+            "the true labels are not those that the graph was prepared with");
+    require(truth.weights.empty() || truth.weights.size() == truth.labels.size(), "there are ",
+            truth.weights.size(), " node weights for ", truth.labels.size(), " nodes");
     for (std::size_t node = 0; node < truth.labels.size(); ++node) {
       const int label = truth.labels[node];
-      require(label >= void_label && label < labels(), "node ", node, " has label ", label, ", expected 0 to ", labels() - 1, " or void");
+      require(label >= void_label && label < labels(), "node ", node, " has label ", label,
+              ", expected 0 to ", labels() - 1, " or void");
       const float weight = truth.weights.empty() ? 1 : truth.weights[node];
-      require(weight >= 0 && std::isfinite(weight), "node ", node, " has weight ", weight, ", expected a finite number of at least 0");
+      require(weight >= 0 && std::isfinite(weight), "node ", node, " has weight ", weight,
+              ", expected a finite number of at least 0");
     }
   }
 
   /// The negated scores of `graph`, which must outlive them, for any inference method.
-  [[nodiscard]] PairwiseModel<Scalar> energy(Weights w, const FeatureGraph& graph, const LabelMask& allowed = {}) const {
+  [[nodiscard]] PairwiseModel<Scalar> energy(Weights w, const FeatureGraph& graph,
+                                             const LabelMask& allowed = {}) const {
     graph.validate();
     std::vector<int> nodes(graph.topology.node_count());
     std::iota(nodes.begin(), nodes.end(), 0);
@@ -80,7 +89,8 @@ class GraphCrf {
   }
 
   /// The best labelling that the solver finds among those that the mask, a row per node, allows.
-  [[nodiscard]] GraphLabels predict(Weights w, const FeatureGraph& graph, const LabelMask& allowed = {}) const {
+  [[nodiscard]] GraphLabels predict(Weights w, const FeatureGraph& graph,
+                                    const LabelMask& allowed = {}) const {
     return solve(energy(w, graph, allowed));
   }
 
@@ -94,7 +104,8 @@ class GraphCrf {
   }
 
  private:
-  [[nodiscard]] PairwiseModel<Scalar> energy_of_nodes(Weights w, const FeatureGraph& graph, std::span<const int> nodes) const {
+  [[nodiscard]] PairwiseModel<Scalar> energy_of_nodes(Weights w, const FeatureGraph& graph,
+                                                      std::span<const int> nodes) const {
     require(w.size() == dimension(), "there are ", w.size(), " weights, expected ", dimension());
     layout_.validate(graph);
     GraphEnergy<Scalar> builder(layout_);

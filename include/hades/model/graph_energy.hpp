@@ -28,19 +28,22 @@ class GraphEnergy {
     shared_features_.assign(shared_features.begin(), shared_features.end());
     shared_energy_.resize(labels);
     for (int label = 0; label < labels; ++label) {
-      shared_energy_[label] = -rows.row(label).tail(options.shared_features).dot(view(shared_features_));
+      shared_energy_[label] =
+          -rows.row(label).tail(options.shared_features).dot(view(shared_features_));
     }
     bind_tables(w);
   }
 
   /// The energy of a level of the bound graph, which must outlive it. Nodes that are not `active`
   /// (ascending indices) have zero energy, and so have their edges.
-  PairwiseModel<Scalar>& build(const FeatureGraph& graph, const Interior& interior, std::span<const int> active) {
+  PairwiseModel<Scalar>& build(const FeatureGraph& graph, const Interior& interior,
+                               std::span<const int> active) {
     model_.reset(graph.topology, layout_->labels());
     auto unaries = model_.unaries();
-    detail::for_each_row_product(graph.node_features, active, node_weights_, [&](int node, int label, float energy) {
-      unaries(node, label) = energy + interior.size(node) * shared_energy_[label];
-    });
+    detail::for_each_row_product(
+        graph.node_features, active, node_weights_, [&](int node, int label, float energy) {
+          unaries(node, label) = energy + interior.size(node) * shared_energy_[label];
+        });
     is_active_.assign(graph.topology.node_count(), 0);
     for (const int node : active) {
       is_active_[node] = 1;
@@ -83,7 +86,8 @@ class GraphEnergy {
 
   int add_table(const Scalar* energies) {
     const int labels = layout_->labels();
-    return model_.tables().add(Eigen::Map<const typename Matrix<Scalar>::Dense>(energies, labels, labels));
+    return model_.tables().add(
+        Eigen::Map<const typename Matrix<Scalar>::Dense>(energies, labels, labels));
   }
 
   void add_static_transitions(const Interior& interior) {
@@ -91,7 +95,8 @@ class GraphEnergy {
     for (int index = 0; index < std::ssize(interior.static_transitions); ++index) {
       const auto [node, type] = interior.static_transitions[index];
       for (int feature = 0; feature < width; ++feature) {
-        model_.unary(node) += interior.static_features(index, feature) * diagonals_.row(type * width + feature);
+        model_.unary(node) +=
+            interior.static_features(index, feature) * diagonals_.row(type * width + feature);
       }
     }
   }
@@ -117,7 +122,8 @@ class GraphEnergy {
     edge_table_.assign(tables_.columns(), 0);
     for (int feature = 0; feature < features.size(); ++feature) {
       if (features[feature] != 0) {
-        view(edge_table_) += features[feature] * tables_.row(type * layout_->edge_width() + feature);
+        view(edge_table_) +=
+            features[feature] * tables_.row(type * layout_->edge_width() + feature);
       }
     }
     return add_table(edge_table_.data());

@@ -20,14 +20,15 @@ struct GraphCrfOptions {
   int labels = 2;
   int node_features = 0;
   int shared_features = 0;
-  int edge_types = 1;     ///< With 0 the model is unary only.
-  int edge_features = 0;  ///< Each type has a table per edge feature, or one table if there is none.
-  std::vector<int> symmetric_types;  ///< Types whose edges have no direction.
-  double pairwise_scale = 1;         ///< Multiplies the edges' features.
+  int edge_types = 1;  ///< With 0 the model is unary only.
+  int edge_features =
+      0 {};  ///< Each type has a table per edge feature, or one table if there is none.
+  std::vector<int> symmetric_types{};  ///< Types whose edges have no direction.
+  double pairwise_scale = 1;           ///< Multiplies the edges' features.
   /// Constrains every table to at least 0 on its diagonal and at most 0 off it. With two labels the
   /// model is then submodular, and a graph cut decodes it exactly.
   bool attractive = false;
-  HammingLoss loss;  ///< A node counts with its weight; `normalized` divides by their sum.
+  HammingLoss loss{};  ///< A node counts with its weight; `normalized` divides by their sum.
 };
 
 /// The weights are a row per label, of node features and then shared features, followed by a
@@ -38,7 +39,8 @@ class GraphLayout {
     validate_options();
     symmetric_.resize(options_.edge_types);
     for (const int type : options_.symmetric_types) {
-      require<OptionError>(type >= 0 && type < options_.edge_types, "symmetric type ", type, " is not among the ", options_.edge_types, " edge types");
+      require<OptionError>(type >= 0 && type < options_.edge_types, "symmetric type ", type,
+                           " is not among the ", options_.edge_types, " edge types");
       symmetric_[type] = 1;
     }
   }
@@ -48,7 +50,9 @@ class GraphLayout {
   [[nodiscard]] int row_width() const { return options_.node_features + options_.shared_features; }
   [[nodiscard]] int edge_width() const { return std::max(1, options_.edge_features); }
   [[nodiscard]] int table_count() const { return options_.edge_types * edge_width(); }
-  [[nodiscard]] int dimension() const { return labels() * (row_width() + table_count() * labels()); }
+  [[nodiscard]] int dimension() const {
+    return labels() * (row_width() + table_count() * labels());
+  }
 
   [[nodiscard]] int pair_index(int type, int feature, int from_label, int to_label) const {
     if (symmetric_[type] != 0 && from_label > to_label) {
@@ -59,7 +63,8 @@ class GraphLayout {
   }
 
   /// The score of two labels on an edge, per unit of one of its features.
-  [[nodiscard]] double pair_score(Weights w, int type, int feature, int from_label, int to_label) const {
+  [[nodiscard]] double pair_score(Weights w, int type, int feature, int from_label,
+                                  int to_label) const {
     return options_.pairwise_scale * w[pair_index(type, feature, from_label, to_label)];
   }
 
@@ -78,15 +83,18 @@ class GraphLayout {
 
   /// Throws unless a graph that is valid in itself has the shape that this model expects.
   void validate(const FeatureGraph& graph) const {
-    require(graph.node_features.columns() == options_.node_features || graph.topology.node_count() == 0, "the nodes have ",
-            graph.node_features.columns(), " features, expected ", options_.node_features);
-    require(std::ssize(graph.shared_features) == options_.shared_features, "there are ", graph.shared_features.size(),
-            " shared features, expected ", options_.shared_features);
+    require(
+        graph.node_features.columns() == options_.node_features || graph.topology.node_count() == 0,
+        "the nodes have ", graph.node_features.columns(), " features, expected ",
+        options_.node_features);
+    require(std::ssize(graph.shared_features) == options_.shared_features, "there are ",
+            graph.shared_features.size(), " shared features, expected ", options_.shared_features);
     for (int edge = 0; options_.edge_types > 0 && edge < graph.topology.edge_count(); ++edge) {
-      require(graph.edge_features.columns() == options_.edge_features, "the edges have ", graph.edge_features.columns(),
-              " features, expected ", options_.edge_features);
+      require(graph.edge_features.columns() == options_.edge_features, "the edges have ",
+              graph.edge_features.columns(), " features, expected ", options_.edge_features);
       const int type = graph.edge_type(edge);
-      require(type >= 0 && type < options_.edge_types, "edge ", edge, " has type ", type, ", expected 0 to ", options_.edge_types - 1);
+      require(type >= 0 && type < options_.edge_types, "edge ", edge, " has type ", type,
+              ", expected 0 to ", options_.edge_types - 1);
       require(!options_.attractive || graph.edge_row(edge).minCoeff() >= 0, "edge ", edge,
               " has a negative feature, which an attractive model cannot take");
     }
@@ -94,8 +102,9 @@ class GraphLayout {
 
   /// Adds phi(plus) - phi(minus) for two labellings of one level, skipping what they agree on. An
   /// empty `minus` counts as all void; void nodes and their edges have no features.
-  void add_difference(const Surrogate& level, std::span<const float> shared, std::span<const int> plus,
-                      std::span<const int> minus, FeatureSink out) const {
+  void add_difference(const Surrogate& level, std::span<const float> shared,
+                      std::span<const int> plus, std::span<const int> minus,
+                      FeatureSink out) const {
     const Labellings both{plus, minus};
     add_node_features(level, both, out);
     add_shared_features(level.interior, shared, both, out);
@@ -109,18 +118,25 @@ class GraphLayout {
     std::span<const int> plus;
     std::span<const int> subtracted;
 
-    [[nodiscard]] int minus(int node) const { return subtracted.empty() ? void_label : subtracted[node]; }
+    [[nodiscard]] int minus(int node) const {
+      return subtracted.empty() ? void_label : subtracted[node];
+    }
   };
 
   void validate_options() const {
     const GraphCrfOptions& given = options_;
-    require<OptionError>(given.labels >= 1, "a graph CRF needs at least 1 label, not ", given.labels);
-    require<OptionError>(std::min({given.node_features, given.shared_features, given.edge_types, given.edge_features}) >= 0,
+    require<OptionError>(given.labels >= 1, "a graph CRF needs at least 1 label, not ",
+                         given.labels);
+    require<OptionError>(std::min({given.node_features, given.shared_features, given.edge_types,
+                                   given.edge_features}) >= 0,
                          "a count of features or edge types is negative");
-    require<OptionError>(given.pairwise_scale > 0 && std::isfinite(given.pairwise_scale), "the pairwise scale must be positive, not ", given.pairwise_scale);
+    require<OptionError>(given.pairwise_scale > 0 && std::isfinite(given.pairwise_scale),
+                         "the pairwise scale must be positive, not ", given.pairwise_scale);
     const double tables = 1.0 * given.edge_types * edge_width();
-    const double weights = given.labels * (1.0 * given.node_features + given.shared_features + tables * given.labels);
-    require<OptionError>(weights <= std::numeric_limits<int>::max(), "the model would have ", weights, " weights; the limit is 2^31 - 1");
+    const double weights =
+        given.labels * (1.0 * given.node_features + given.shared_features + tables * given.labels);
+    require<OptionError>(weights <= std::numeric_limits<int>::max(), "the model would have ",
+                         weights, " weights; the limit is 2^31 - 1");
     given.loss.validate(given.labels);
   }
 
@@ -138,14 +154,17 @@ class GraphLayout {
     }
   }
 
-  void add_shared_features(const Interior& interior, std::span<const float> shared, Labellings both, FeatureSink out) const {
+  void add_shared_features(const Interior& interior, std::span<const float> shared, Labellings both,
+                           FeatureSink out) const {
     for (int label = 0; !shared.empty() && label < labels(); ++label) {
       int atoms = 0;
       for (int node = 0; node < std::ssize(both.plus); ++node) {
-        atoms += interior.size(node) * (int{both.plus[node] == label} - int{both.minus(node) == label});
+        atoms +=
+            interior.size(node) * (int{both.plus[node] == label} - int{both.minus(node) == label});
       }
       if (atoms != 0) {
-        out.scaled(atoms).add(label * row_width() + options_.node_features, ConstVectorView<float>(shared.data(), std::ssize(shared)));
+        out.scaled(atoms).add(label * row_width() + options_.node_features,
+                              ConstVectorView<float>(shared.data(), std::ssize(shared)));
       }
     }
   }
@@ -169,7 +188,8 @@ class GraphLayout {
     }
   }
 
-  void add_pair(int type, ConstVectorView<float> features, int from_label, int to_label, FeatureSink out) const {
+  void add_pair(int type, ConstVectorView<float> features, int from_label, int to_label,
+                FeatureSink out) const {
     if (from_label == void_label || to_label == void_label) {
       return;
     }

@@ -15,7 +15,8 @@ namespace hades {
 
 /// Calls visit(node, cost) with the cost of mislabelling each node that is not void. The loss and
 /// the oracle both come from it.
-inline void for_each_node_cost(const HammingLoss& loss, const GraphLabels& truth, std::invocable<int, double> auto&& visit) {
+inline void for_each_node_cost(const HammingLoss& loss, const GraphLabels& truth,
+                               std::invocable<int, double> auto&& visit) {
   const auto weight = [&](int node) { return truth.weights.empty() ? 1.0 : truth.weights[node]; };
   double total = 0;
   for (int node = 0; loss.normalized && node < std::ssize(truth.labels); ++node) {
@@ -57,7 +58,8 @@ class GraphOracle {
     return x.hierarchy().level_count();
   }
 
-  int bind(Weights w, const TrainingGraph& x, const GraphLabels& truth, Memory& memory, int effort) {
+  int bind(Weights w, const TrainingGraph& x, const GraphLabels& truth, Memory& memory,
+           int effort) {
     const int levels = bind(w, x, truth);
     memory.messages.resize(levels);
     memory_ = &memory;
@@ -96,8 +98,10 @@ class GraphOracle {
     const double labels = layout_->labels();
     const double sweeps = 1 + (memory_ != nullptr ? warm_sweeps_ : SweepOptions{}.max_sweeps);
     const double messages = layout_->table_count() > 0 ? 2 * sweeps * topology.edge_count() : 0;
-    const double unaries = topology.node_count() * (labels + 16) * (layout_->options().node_features + 32);
-    return per_weight * layout_->dimension() + unaries + per_table_entry * messages * (labels * labels + 200);
+    const double unaries =
+        topology.node_count() * (labels + 16) * (layout_->options().node_features + 32);
+    return per_weight * layout_->dimension() + unaries +
+           per_table_entry * messages * (labels * labels + 200);
   }
 
  private:
@@ -120,7 +124,8 @@ class GraphOracle {
       labels_.assign(model.node_count(), 0);
       for (const int node : input_->labelled_nodes(level_)) {
         const auto energies = model.unary(node);
-        labels_[node] = static_cast<int>(std::min_element(energies.begin(), energies.end()) - energies.begin());
+        labels_[node] =
+            static_cast<int>(std::min_element(energies.begin(), energies.end()) - energies.begin());
       }
       return 0;
     }

@@ -13,8 +13,9 @@ namespace hades::detail {
 
 /// A tile of Rows x Columns sums stays in registers while it runs along the rows.
 template <int Rows, int Columns>
-[[nodiscard]] inline Eigen::Matrix<float, Rows, Columns> tile_products(const std::array<const float*, Rows>& left,
-                                                                       const std::array<const float*, Columns>& right, int length) {
+[[nodiscard]] inline Eigen::Matrix<float, Rows, Columns> tile_products(
+    const std::array<const float*, Rows>& left, const std::array<const float*, Columns>& right,
+    int length) {
   constexpr int lanes = std::max<int>(4, EIGEN_MAX_STATIC_ALIGN_BYTES / sizeof(float));
   using Packet = Eigen::Array<float, lanes, 1>;
   std::array<Packet, Rows * Columns> sums;
@@ -23,7 +24,8 @@ template <int Rows, int Columns>
   for (; start + lanes <= length; start += lanes) {
 #pragma GCC unroll 16
     for (int cell = 0; cell < Rows * Columns; ++cell) {
-      sums[cell] += Packet::Map(left[cell / Columns] + start) * Packet::Map(right[cell % Columns] + start);
+      sums[cell] +=
+          Packet::Map(left[cell / Columns] + start) * Packet::Map(right[cell % Columns] + start);
     }
   }
   Eigen::Matrix<float, Rows, Columns> products;
@@ -33,14 +35,16 @@ template <int Rows, int Columns>
   }
   for (; start < length; ++start) {
     for (int cell = 0; cell < Rows * Columns; ++cell) {
-      products(cell / Columns, cell % Columns) += left[cell / Columns][start] * right[cell % Columns][start];
+      products(cell / Columns, cell % Columns) +=
+          left[cell / Columns][start] * right[cell % Columns][start];
     }
   }
   return products;
 }
 
 /// Calls emit(i, j, <left.row(i), right.row(j)>) for each i in `rows` and every j.
-inline void for_each_row_product(const Matrix<float>& left, std::span<const int> rows, const Matrix<float>& right,
+inline void for_each_row_product(const Matrix<float>& left, std::span<const int> rows,
+                                 const Matrix<float>& right,
                                  std::invocable<int, int, float> auto&& emit) {
   constexpr int tile_rows = 4;
   constexpr int tile_columns = 3;
@@ -56,9 +60,11 @@ inline void for_each_row_product(const Matrix<float>& left, std::span<const int>
       for (int column = 0; column < tile_columns; ++column) {
         right_rows[column] = right.row(std::min(first_column + column, right.rows() - 1)).data();
       }
-      const auto products = tile_products<tile_rows, tile_columns>(left_rows, right_rows, right.columns());
+      const auto products =
+          tile_products<tile_rows, tile_columns>(left_rows, right_rows, right.columns());
       for (int row = 0; row < std::min(tile_rows, count - first_row); ++row) {
-        for (int column = 0; column < std::min(tile_columns, right.rows() - first_column); ++column) {
+        for (int column = 0; column < std::min(tile_columns, right.rows() - first_column);
+             ++column) {
           emit(rows[first_row + row], first_column + column, products(row, column));
         }
       }

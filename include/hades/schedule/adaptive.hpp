@@ -24,8 +24,8 @@ struct Adaptive {
     int depth = 1 << 20;  ///< Levels below the finest.
     int deepest_seen = 0;
     int probes = 0;
-    Attempt coarse;  ///< Gain and cost summed over the recent probes.
-    Attempt fine;
+    Attempt coarse{};  ///< Gain and cost summed over the recent probes.
+    Attempt fine{};
   };
 
   static int first_level(const Shared& shared, const State& /*state*/, const Visit& visit) {

@@ -12,8 +12,9 @@ namespace hades {
 namespace detail {
 
 template <Predictor P>
-std::vector<Result> solve_by_name(const P& problem, Examples<P> examples, const TrainingDefaults& defaults,
-                                  const TrainingOptions& options, const Observer& observer) {
+std::vector<Result> solve_by_name(const P& problem, Examples<P> examples,
+                                  const TrainingDefaults& defaults, const TrainingOptions& options,
+                                  const Observer& observer) {
   const Threads threads(options.threads);
   const std::vector<double> lambdas = options.lambdas_or(defaults);
   if (options.solver == "bcfw") {
@@ -29,7 +30,8 @@ std::vector<Result> solve_by_name(const P& problem, Examples<P> examples, const 
     } else if (options.solver == "perceptron") {
       results.push_back(Perceptron(online, threads).train(problem, examples, observer));
     } else {
-      results.push_back(CuttingPlane({.lambda = lambda, .stop = stop}, threads).train(problem, examples, observer));
+      results.push_back(CuttingPlane({.lambda = lambda, .stop = stop}, threads)
+                            .train(problem, examples, observer));
     }
   }
   return results;
@@ -39,9 +41,11 @@ std::vector<Result> solve_by_name(const P& problem, Examples<P> examples, const 
 
 /// The problem and the examples must outlive the task. The caller fills in the accuracies.
 template <Predictor P>
-[[nodiscard]] TrainingTask make_task(const P& problem, Examples<P> examples, TrainingDefaults defaults = {}) {
+[[nodiscard]] TrainingTask make_task(const P& problem, Examples<P> examples,
+                                     TrainingDefaults defaults = {}) {
   TrainingTask task{.defaults = defaults};
-  task.solve = [&problem, examples, defaults](const TrainingOptions& options, const Observer& observer) {
+  task.solve = [&problem, examples, defaults](const TrainingOptions& options,
+                                              const Observer& observer) {
     return detail::solve_by_name(problem, examples, defaults, options, observer);
   };
   task.primal = [&problem, examples, defaults](const TrainingOptions& options) -> Measure {

@@ -70,7 +70,8 @@ class Tracer {
   }
 
  private:
-  void add_row(Weights w, double passes, std::optional<double> dual, std::span<const LevelUse> levels) {
+  void add_row(Weights w, double passes, std::optional<double> dual,
+               std::span<const LevelUse> levels) {
     const auto accuracy = accuracy_ ? std::optional(accuracy_(w)) : std::nullopt;
     rows_.push_back({seconds_, passes, primal_(w), dual, accuracy, {levels.begin(), levels.end()}});
   }
@@ -94,7 +95,8 @@ class Tracer {
     csv += concatenate(",calls_at_depth_", depth);
   }
   for (const TraceRow& row : trace) {
-    csv += concatenate('\n', row.seconds, field(row.passes), field(row.primal), field(row.dual), field(row.accuracy));
+    csv += concatenate('\n', row.seconds, field(row.passes), field(row.primal), field(row.dual),
+                       field(row.accuracy));
     for (std::size_t depth = 0; depth < levels; ++depth) {
       csv += concatenate(',', depth < row.levels.size() ? row.levels[depth].calls : 0);
     }

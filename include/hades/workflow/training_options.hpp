@@ -17,7 +17,8 @@
 
 namespace hades {
 
-inline constexpr std::array<std::string_view, 4> solver_names{"bcfw", "cutting-plane", "subgradient", "perceptron"};
+inline constexpr std::array<std::string_view, 4> solver_names{"bcfw", "cutting-plane",
+                                                              "subgradient", "perceptron"};
 
 /// What suits a kind of problem, for the options that the user leaves open.
 struct TrainingDefaults {
@@ -29,25 +30,25 @@ struct TrainingDefaults {
 struct TrainingOptions {
   std::string solver = "bcfw";
   /// Several need a validation set, on which the best is chosen.
-  std::vector<double> lambdas;
+  std::vector<double> lambdas{};
   /// Giving either gap turns off the default gap and the default limit on passes.
-  std::optional<double> gap;
-  std::optional<double> absolute_gap;
-  std::optional<double> max_passes;
+  std::optional<double> gap{};
+  std::optional<double> absolute_gap{};
+  std::optional<double> max_passes{};
   double time_limit = 0;
-  std::stop_token stop_token;
+  std::stop_token stop_token{};
   std::uint64_t seed = 0;
   int threads = 0;  ///< 0 means all cores.
 
   // These are for `bcfw` alone.
-  std::optional<std::string> schedule;  ///< "adaptive", or "flat" with `textbook`.
+  std::optional<std::string> schedule{};  ///< "adaptive", or "flat" with `textbook`.
   bool textbook = false;
-  std::optional<double> sample_fraction;
-  std::optional<int> batch_size;
-  std::optional<int> cache_size;
+  std::optional<double> sample_fraction{};
+  std::optional<int> batch_size{};
+  std::optional<int> cache_size{};
   bool time_levels = false;
 
-  std::filesystem::path trace;  ///< A CSV file to write, if not empty.
+  std::filesystem::path trace{};  ///< A CSV file to write, if not empty.
 
   [[nodiscard]] bool has_bound() const { return solver != "subgradient" && solver != "perceptron"; }
 
@@ -70,10 +71,12 @@ struct TrainingOptions {
       stop.max_passes *= 10;  // It steps once a pass.
     }
     stop.max_passes = max_passes.value_or(stop.max_passes);
-    return stop;
+    return stop{};
   }
 
-  [[nodiscard]] NamedSchedule named_schedule() const { return parse_schedule(schedule.value_or(textbook ? "flat" : "adaptive")); }
+  [[nodiscard]] NamedSchedule named_schedule() const {
+    return parse_schedule(schedule.value_or(textbook ? "flat" : "adaptive"));
+  }
 
   [[nodiscard]] BcfwOptions bcfw(const TrainingDefaults& defaults) const {
     BcfwOptions options{.stop = stopping(defaults), .seed = seed, .time_levels = time_levels};
@@ -83,18 +86,21 @@ struct TrainingOptions {
     options.sample_fraction = sample_fraction.value_or(options.sample_fraction);
     options.batch_size = batch_size.value_or(options.batch_size);
     options.cache_size = cache_size.value_or(options.cache_size);
-    return options;
+    return options{};
   }
 
   /// Throws an OptionError for all that can be told without the data.
   void validate() const {
-    require<OptionError>(std::ranges::count(solver_names, solver) == 1, "unknown solver '", solver, "'");
+    require<OptionError>(std::ranges::count(solver_names, solver) == 1, "unknown solver '", solver,
+                         "'");
     std::ranges::for_each(lambdas, validate_lambda);
     require<OptionError>(lambdas.size() <= 1 || trace.empty(), "a trace needs a single lambda");
-    require<OptionError>(has_bound() || !stopping({}).wants_gap(), "the ", solver, " solver has no lower bound, so it cannot stop at a gap");
+    require<OptionError>(has_bound() || !stopping({}).wants_gap(), "the ", solver,
+                         " solver has no lower bound, so it cannot stop at a gap");
     const bool tunes_bcfw = schedule || textbook || sample_fraction || batch_size || cache_size;
-    require<OptionError>(solver == "bcfw" || !tunes_bcfw, "the ", solver,
-                         " solver takes no schedule, textbook mode, sample fraction, batch size or cache size");
+    require<OptionError>(
+        solver == "bcfw" || !tunes_bcfw, "the ", solver,
+        " solver takes no schedule, textbook mode, sample fraction, batch size or cache size");
     Threads::validate(threads);
     static_cast<void>(named_schedule());
     bcfw({}).validate();

@@ -1,0 +1,1 @@
+hades_tests(graph-crf SOURCES graph/hierarchy_test.cpp model/graph_crf_test.cpp)

@@ -44,7 +44,7 @@ struct BcfwOptions {
     plain.cache_size = 0;
     plain.reuse_outputs = false;
     plain.warm_decoding = false;
-    return plain{};
+    return plain;
   }
 
   void validate() const {

@@ -71,7 +71,7 @@ struct TrainingOptions {
       stop.max_passes *= 10;  // It steps once a pass.
     }
     stop.max_passes = max_passes.value_or(stop.max_passes);
-    return stop{};
+    return stop;
   }
 
   [[nodiscard]] NamedSchedule named_schedule() const {
@@ -86,7 +86,7 @@ struct TrainingOptions {
     options.sample_fraction = sample_fraction.value_or(options.sample_fraction);
     options.batch_size = batch_size.value_or(options.batch_size);
     options.cache_size = cache_size.value_or(options.cache_size);
-    return options{};
+    return options;
   }
 
   /// Throws an OptionError for all that can be told without the data.

@@ -6,6 +6,7 @@
 #include <hades/exec/threads.hpp>
 #include <hades/graph/hierarchy.hpp>
 #include <hades/graph/pairwise_reduction.hpp>
+#include <hades/inference/connected.hpp>
 #include <hades/inference/icm.hpp>
 #include <hades/inference/max_product.hpp>
 #include <hades/inference/mean_field.hpp>

@@ -1,0 +1,128 @@
+// A connectivity potential inside the MAP-MRF LP: the marginals of a region's members are held to
+// the separator inequalities, outright or at a price.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <hades/inference/connectivity.hpp>
+#include <hades/inference/region_joiner.hpp>
+#include <hades/polytope/local_polytope.hpp>
+#include <hades/polytope/separation.hpp>
+
+namespace hades::detail {
+
+class RegionCuts {
+ public:
+  /// Adds the columns that the region needs to the polytope's program. `region` must outlive it.
+  template <class Scalar>
+  RegionCuts(const PairwiseModel<Scalar>& model, const Region& region, LocalPolytope& polytope)
+      : region_(&region) {
+    for (int node = 0; node < model.node_count(); ++node) {
+      const Literal labelled = polytope.indicator(node, region.label());
+      members_.push_back(region.is_background() ? !labelled : labelled);
+      pulls_.push_back(pull(model, node));
+    }
+    Program& program = polytope.program();
+    if (region.is_background()) {
+      members_.push_back(program.add_column());
+      pulls_.push_back(0);
+      program.rows.push_back({{{members_.back().column}}, 1, true});
+      root_ = region.outside();
+    }
+    if (!region.is_hard()) {
+      violation_ = program.add_column(region.penalty());
+    }
+  }
+
+  /// Appends violated inequalities, at least one if there is any.
+  void separate(std::span<const double> x, const Deadline& deadline, std::vector<Row>& rows) {
+    const std::vector<double> y = memberships(x);
+    choose_root(y);
+    const double allowance = violation_ ? violation_->value(x) : 0;
+    for (const SeparatorCut& cut :
+         find_separator_cuts(region_->topology(), y, root_, pulls_, allowance, deadline)) {
+      Row shared{.limit = 1};
+      shared.add(members_[root_]);
+      for (const int node : cut.separator) {
+        shared.add(members_[node], -1);
+      }
+      if (violation_) {
+        shared.add(*violation_, -1);
+      }
+      for (const int stray : cut.strays) {
+        rows.emplace_back(shared).add(members_[stray]);
+      }
+    }
+  }
+
+  /// A fractional column to split on before any other. The inequalities are weak until the penalty
+  /// is paid in full or not at all, and until some node is certainly a member.
+  [[nodiscard]] std::optional<int> urgent_column(std::span<const double> x) {
+    if (violation_ && is_fractional(violation_->value(x))) {
+      return violation_->column;
+    }
+    const std::vector<double> y = memberships(x);
+    choose_root(y);
+    return is_fractional(y[root_]) ? std::optional(members_[root_].column) : std::nullopt;
+  }
+
+ private:
+  /// What the node gains by being a member when its neighbours are.
+  template <class Scalar>
+  [[nodiscard]] double pull(const PairwiseModel<Scalar>& model, int node) const {
+    double inside = forbidden<double>;
+    double outside = forbidden<double>;
+    for (int label = 0; label < model.label_count(node); ++label) {
+      double energy = model.unary(node)[label];
+      for (const Incidence step : model.topology().incident(node)) {
+        energy +=
+            region_->is_background() ? 0 : energy_along(model, node, step, label, region_->label());
+      }
+      double& least = region_->takes(label) ? inside : outside;
+      least = std::min(least, energy);
+    }
+    return inside == outside ? 0 : outside - inside;
+  }
+
+  [[nodiscard]] std::vector<double> memberships(std::span<const double> x) const {
+    std::vector<double> y;
+    for (const Literal member : members_) {
+      y.push_back(member.value(x));
+    }
+    return y;
+  }
+
+  /// Earlier cuts bind only while their root is among the largest, so it stays as long as it is.
+  /// A new one is the node of most pull on the widest plateau.
+  void choose_root(std::span<const double> y) {
+    const double top = std::ranges::max(y) - FlowNetwork::negligible;
+    if (root_ != no_node && y[root_] >= top) {
+      return;
+    }
+    const Pieces plateaus =
+        find_pieces(region_->topology(), [&](int node) { return y[node] >= top; });
+    std::vector<int> sizes(plateaus.count);
+    std::vector<int> candidates;
+    for (int node = 0; node < std::ssize(y); ++node) {
+      if (plateaus.of_node[node] != no_piece) {
+        ++sizes[plateaus.of_node[node]];
+        candidates.push_back(node);
+      }
+    }
+    root_ = std::ranges::max(candidates, {}, [&](int node) {
+      return std::pair(sizes[plateaus.of_node[node]], pulls_[node]);
+    });
+  }
+
+  const Region* region_;
+  std::vector<Literal> members_;
+  std::vector<double> pulls_;
+  std::optional<Literal> violation_;  ///< Of a soft potential: the largest of any inequality.
+  int root_ = no_node;
+};
+
+}  // namespace hades::detail

@@ -1,0 +1,1 @@
+hades_tests(polytope SOURCES polytope/*.cpp LIBRARIES hades::lp hades::io REAL_DATA)

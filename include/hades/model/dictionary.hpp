@@ -1,9 +1,10 @@
 // Names numbered 0, 1, 2, ...: the labels of a model, or its attributes.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
+#include <cstring>
 #include <initializer_list>
 #include <limits>
 #include <string>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include <hades/core/error.hpp>
+#include <hades/core/random.hpp>
 
 namespace hades {
 
@@ -39,6 +41,25 @@ class Dictionary {
     return slots_[slot_of(name, hash_of(name))].number;
   }
 
+  /// find(name_at(index)) for each index below `count`. A search reads three places that are far
+  /// apart in memory; taking all names through one stage at a time lets those reads overlap.
+  [[nodiscard]] std::vector<int> find_all(std::size_t count, auto&& name_at) const {
+    const std::size_t mask = slots_.size() - 1;
+    std::vector<std::uint32_t> hashes(count);
+    std::vector<int> numbers(count);
+    for (std::size_t index = 0; index < count; ++index) {
+      hashes[index] = hash_of(name_at(index));
+      __builtin_prefetch(&slots_[hashes[index] & mask]);
+    }
+    for (const std::uint32_t hash : hashes) {
+      __builtin_prefetch(text_.data() + starts_[std::max(0, slots_[hash & mask].number)]);
+    }
+    for (std::size_t index = 0; index < count; ++index) {
+      numbers[index] = slots_[slot_of(name_at(index), hashes[index])].number;
+    }
+    return numbers;
+  }
+
   /// The name's number. A new name gets the next one.
   int add(std::string_view name) {
     const std::uint32_t hash = hash_of(name);
@@ -63,8 +84,28 @@ class Dictionary {
     int number = absent;
   };
 
+  /// Names are short, so it reads whole words, the last of which may overlap the one before.
   static std::uint32_t hash_of(std::string_view name) {
-    return static_cast<std::uint32_t>(std::hash<std::string_view>{}(name));
+    constexpr std::size_t word_size = sizeof(std::uint64_t);
+    const auto word_at = [&](std::size_t start) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, name.data() + start, word_size);
+      return word;
+    };
+    std::uint64_t hash = name.size();
+    if (name.size() < word_size) {
+      for (const unsigned char byte : name) {
+        hash = hash << 8 | byte;
+      }
+    } else {
+      const std::size_t last = name.size() - word_size;
+      hash = mix_bits(mix_bits(hash) ^ word_at(0));
+      for (std::size_t start = word_size; start < last; start += word_size) {
+        hash = mix_bits(hash ^ word_at(start));
+      }
+      hash ^= word_at(last);
+    }
+    return static_cast<std::uint32_t>(mix_bits(hash));
   }
 
   /// The slot that holds `wanted`, or the empty one where it belongs.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <numeric>
 #include <optional>
 #include <span>
@@ -34,18 +35,6 @@ struct Vocabulary {
     }
   }
 
-  /// A token's sparse features. Attributes that are unknown have no weight, and are left out.
-  void find_token(const AttributeSequence& source, int position,
-                  std::vector<SparseEntry>& row) const {
-    row.clear();
-    for (const auto& attribute : source.attributes(position)) {
-      if (const int number = attributes.find(source.name(attribute));
-          number != Dictionary::absent) {
-        row.push_back({number, attribute.value});
-      }
-    }
-  }
-
   /// Dense features pay once about a third of all values are present.
   void choose_storage(double tokens, double entries) {
     dense = entries > 0 && 3 * entries >= tokens * attributes.size();
@@ -72,10 +61,10 @@ struct Vocabulary {
 
   /// The input of a model of single items.
   [[nodiscard]] Features encode_item(const AttributeSequence& source) const {
-    Features x;
-    x.sparse.reserve(source.attributes().size());
     require(source.length() == 1, "an item is one token, not ", source.length());
-    find_token(source, 0, x.sparse);
+    Features x;
+    find_tokens(source,
+                [&](std::span<const SparseEntry> row) { x.sparse.assign(row.begin(), row.end()); });
     store(x);
     return x;
   }
@@ -83,11 +72,7 @@ struct Vocabulary {
   [[nodiscard]] Sequence encode(const AttributeSequence& source) const {
     Sequence x;
     x.sparse.reserve(source.length(), source.attributes().size());
-    std::vector<SparseEntry> row;
-    for (int position = 0; position < source.length(); ++position) {
-      find_token(source, position, row);
-      x.sparse.add_row(row);
-    }
+    find_tokens(source, [&](std::span<const SparseEntry> row) { x.sparse.add_row(row); });
     store(x);
     return x;
   }
@@ -112,6 +97,25 @@ struct Vocabulary {
   }
 
  private:
+  /// Calls visit(sparse features) for each token. Unknown attributes have no weight, and are left
+  /// out.
+  void find_tokens(const AttributeSequence& source, auto&& visit) const {
+    const auto named = source.attributes();
+    const std::vector<int> numbers = attributes.find_all(
+        named.size(), [&](std::size_t index) { return source.name(named[index]); });
+    const int* number = numbers.data();
+    std::vector<SparseEntry> row;
+    for (int position = 0; position < source.length(); ++position) {
+      row.resize(source.attributes(position).size());
+      std::size_t known = 0;
+      for (const auto& attribute : source.attributes(position)) {
+        row[known] = {*number, attribute.value};
+        known += *number++ != Dictionary::absent ? 1 : 0;
+      }
+      visit(std::span(row).first(known));
+    }
+  }
+
   static void scatter(std::span<const SparseEntry> entries, float* values) {
     for (const SparseEntry entry : entries) {
       values[entry.index] += entry.value;

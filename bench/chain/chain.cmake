@@ -1,0 +1,1 @@
+hades_benchmark(chain SOURCES chain/*.cpp LIBRARIES hades::io)

@@ -14,6 +14,7 @@
 #include <hades/io/container.hpp>
 
 #include "commands.hpp"
+#include "connected.hpp"
 
 namespace hades::cli {
 namespace {
@@ -117,6 +118,16 @@ void add_model_verb(CLI::App& app, const std::string& name, const std::string& d
   });
 }
 
+void add_connected(CLI::App& app) {
+  CLI::App& verb = *app.add_subcommand("connected", "Find the heaviest connected subgraph");
+  const auto arguments = std::make_shared<ConnectedArguments>();
+  add_path(verb, "FILE", arguments->graph, "A graph with node weights, in STP format", true);
+  verb.add_option("--time-limit", arguments->time_limit,
+                  "After this many seconds, give the best set so far and a bound");
+  verb.add_flag("--json", arguments->json, "Print one JSON object");
+  verb.final_callback([arguments] { run_connected(*arguments); });
+}
+
 int report(const char* message, int status) {
   fmt::print(stderr, "hades: {}\n", message);
   return status;
@@ -137,6 +148,7 @@ int main(int argc, char** argv) {
     add_train(app);
     add_model_verb(app, "predict", "Label data with a model", predict_actions);
     add_model_verb(app, "eval", "Score a model on labelled data", eval_actions);
+    add_connected(app);
     app.parse(argc, argv);
     return std::fflush(stdout) == 0 ? 0 : report("cannot write to standard output", bad_data);
   } catch (const CLI::Success& request) {

@@ -15,9 +15,18 @@
 
 #include "commands.hpp"
 #include "connected.hpp"
+#include "text.hpp"
 
 namespace hades::cli {
 namespace {
+
+void add_path(CLI::App& verb, const std::string& name, Path& path, const std::string& description,
+              bool required = false) {
+  const auto assign = [&path](const std::string& text) { path = text; };
+  verb.add_option_function<std::string>(name, assign, description)
+      ->type_name("PATH")
+      ->required(required);
+}
 
 /// A KIND of training data. `add_options` declares its own options and returns its loader.
 struct Kind {
@@ -26,27 +35,67 @@ struct Kind {
   std::function<Loader(CLI::App&)> add_options;
 };
 
+void add_format(CLI::App& verb, std::string& format, const std::string& description) {
+  verb.add_option("--format", format, description)->type_name("svmhmm|conll|conllu|crfsuite");
+}
+
+void add_chain_options(CLI::App& verb, TextArguments& text) {
+  add_format(verb, text.format, "By default, from the extension");
+  verb.add_option("--label-column", text.label_column, "From 0; by default the last, or UPOS");
+  add_path(verb, "--template", text.template_file, "Feature templates for column files");
+  verb.add_flag("--all-pairs", text.all_pairs, "A weight also for pairs not seen in training");
+}
+
+void add_multiclass_options(CLI::App& verb, TextArguments& text) {
+  add_path(verb, "--costs", text.cost_file, "A matrix of what each wrong answer costs");
+}
+
+void add_multilabel_options(CLI::App& verb, TextArguments& text) {
+  verb.add_option("--label-pairs", text.label_pairs, "The pairs of labels that get a weight")
+      ->check(CLI::IsMember({"none", "tree", "all"}))
+      ->capture_default_str();
+}
+
+auto text_options(void (*add_own_options)(CLI::App&, TextArguments&),
+                  LoadedTask (*load)(const DataArguments&, const TextArguments&)) {
+  return [=](CLI::App& verb) -> Loader {
+    const auto text = std::make_shared<TextArguments>();
+    verb.add_option("--class-weight", text->class_weights, "Multiplies the loss; may be repeated")
+        ->type_name("LABEL=X")
+        ->allow_extra_args(false);
+    add_own_options(verb, *text);
+    return [=](const DataArguments& data) { return load(data, *text); };
+  };
+}
+
 std::vector<Kind> kinds() {
-  return {};
+  return {{"chain", "A label per token of a sequence", text_options(add_chain_options, load_chain)},
+          {"multiclass", "A class per item", text_options(add_multiclass_options, load_multiclass)},
+          {"multilabel", "A set of labels per item",
+           text_options(add_multilabel_options, load_multilabel)}};
 }
 
 /// What `predict` or `eval` does with each kind of model.
 using ModelActions =
     std::map<std::string, std::function<void(const Container&, const ModelArguments&)>>;
 
-ModelActions predict_actions(CLI::App& /*verb*/) {
-  return {};
-}
-ModelActions eval_actions(CLI::App& /*verb*/) {
-  return {};
+ModelActions text_actions(CLI::App& verb, decltype(&predict_text) run) {
+  const auto format = std::make_shared<std::string>();
+  add_format(verb, *format, "Of text data, which must be that of training");
+  const auto action = [=](const Container& model, const ModelArguments& arguments) {
+    run(model, arguments, *format);
+  };
+  return {{"chain", action}, {"multiclass", action}, {"multilabel", action}};
 }
 
-void add_path(CLI::App& verb, const std::string& name, Path& path, const std::string& description,
-              bool required = false) {
-  const auto assign = [&path](const std::string& text) { path = text; };
-  verb.add_option_function<std::string>(name, assign, description)
-      ->type_name("PATH")
-      ->required(required);
+ModelActions predict_actions(CLI::App& verb) {
+  ModelActions actions = text_actions(verb, predict_text);
+  return actions;
+}
+
+ModelActions eval_actions(CLI::App& verb) {
+  ModelActions actions = text_actions(verb, evaluate_text);
+  return actions;
 }
 
 void add_training_options(CLI::App& verb, TrainArguments& arguments) {

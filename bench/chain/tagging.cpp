@@ -18,16 +18,16 @@ using namespace hades;
 
 struct Setup {
   ChainModel model;
-  std::vector<AttributeSequence> sentences;
-  std::vector<Sequence> numbered;
+  std::vector<AttributeSequence> sentences{};
+  std::vector<Sequence> numbered{};
   std::int64_t tokens = 0;
 };
 
 Setup prepare(const std::filesystem::path& folder) {
-  auto data = read_chain_data({folder / "train.crfsuite"}, {.bias = false});
+  const auto data = read_chain_data({folder / "train.crfsuite"}, {.bias = false});
   const Bcfw solver{{.lambda = 1e-3, .stop = {.max_passes = 3}}};
   Result result = solver.train(data.problem, data.examples);
-  Setup setup{ChainModel(std::move(data), std::move(result.weights))};
+  Setup setup{ChainModel(data, std::move(result.weights))};
   read_crfsuite(TextReader(folder / "test.crfsuite"), [&](const AttributeSequence& sentence) {
     setup.sentences.push_back(sentence);
     setup.numbered.push_back(setup.model.encode(sentence));

@@ -21,7 +21,7 @@ struct CheckOptions {
   std::uint64_t seed = 0;
   /// Holds the decoders only to the bounds that they return, and to the largest loss at w = 0.
   bool approximate = false;
-  std::vector<Sign> signs;  ///< Constraints on the weights, besides the problem's own.
+  std::vector<Sign> signs{};  ///< Constraints on the weights, besides the problem's own.
 };
 
 namespace detail {

@@ -15,8 +15,8 @@ namespace hades {
 /// One sentence as a table of views into text that lives elsewhere.
 struct Sentence {
   int columns = 1;
-  std::vector<std::string_view> cells;  ///< Token after token.
-  std::vector<long> lines;              ///< Each token's line in its file, if it came from one.
+  std::vector<std::string_view> cells{};  ///< Token after token.
+  std::vector<long> lines{};              ///< Each token's line in its file, if it came from one.
 
   [[nodiscard]] int length() const { return static_cast<int>(cells.size()) / columns; }
   [[nodiscard]] std::string_view cell(int position, int column) const {

@@ -134,7 +134,7 @@ class FeatureTemplate {
 
  private:
   struct Macro {
-    std::string before;  ///< The literal text in front of it.
+    std::string before{};  ///< The literal text in front of it.
     detail::CellFunction append = nullptr;
     int offset = 0;
     int column = 0;

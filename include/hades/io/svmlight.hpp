@@ -37,9 +37,9 @@ namespace detail {
 
 /// One line, cut up as far as its features.
 struct SvmlightLine {
-  std::string label;  ///< Empty if the line starts with a feature. A set is joined by commas.
-  std::optional<std::int64_t> qid;
-  std::string_view features;
+  std::string label{};  ///< Empty if the line starts with a feature. A set is joined by commas.
+  std::optional<std::int64_t> qid{};
+  std::string_view features{};
 };
 
 /// Removes the label, or the set of labels, from the front of `text`.

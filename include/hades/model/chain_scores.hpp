@@ -23,9 +23,9 @@ struct ChainOptions {
   int sparse_features = 0;
   int transition_features = 0;  ///< Each has a table of label pairs of its own.
   bool bias = true;             ///< Constant, first-position and last-position features.
-  HammingLoss loss;
-  std::optional<PairSet> emission_pairs;  ///< The (sparse feature, label) pairs with a weight.
-  std::optional<PairSet> label_pairs;     ///< The (previous label, label) pairs with a weight.
+  HammingLoss loss{};
+  std::optional<PairSet> emission_pairs{};  ///< The (sparse feature, label) pairs with a weight.
+  std::optional<PairSet> label_pairs{};     ///< The (previous label, label) pairs with a weight.
 };
 
 /// The weights in order: emissions, first and last position, label pairs, and label pairs for each

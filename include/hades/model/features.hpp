@@ -12,15 +12,15 @@ namespace hades {
 
 /// The features of one item or token, stored elsewhere.
 struct FeatureView {
-  std::span<const float> dense;
-  std::span<const SparseEntry> sparse;
+  std::span<const float> dense{};
+  std::span<const SparseEntry> sparse{};
 };
 
 /// The features of one item. Dense and sparse features are numbered apart, each from 0. Sparse
 /// entries come in any order, and repeated ones add.
 struct Features {
-  std::vector<float> dense;
-  std::vector<SparseEntry> sparse;
+  std::vector<float> dense{};
+  std::vector<SparseEntry> sparse{};
 
   operator FeatureView() const { return {dense, sparse}; }
 };
@@ -56,9 +56,9 @@ class SparseRows {
 
 /// The input of a chain. Each member has one row per token, or no rows.
 struct Sequence {
-  Matrix<float> dense;
-  SparseRows sparse;
-  SparseRows transitions;  ///< Row t describes the step from token t - 1 to t; row 0 is unused.
+  Matrix<float> dense{};
+  SparseRows sparse{};
+  SparseRows transitions{};  ///< Row t describes the step from token t - 1 to t; row 0 is unused.
 
   [[nodiscard]] int length() const {
     return std::max({dense.rows(), sparse.rows(), transitions.rows()});

@@ -13,8 +13,8 @@
 namespace hades {
 
 struct HammingLoss {
-  std::vector<double> class_weights;  ///< Empty means 1 for each class.
-  bool normalized = false;            ///< Divide by the number of parts.
+  std::vector<double> class_weights{};  ///< Empty means 1 for each class.
+  bool normalized = false;              ///< Divide by the number of parts.
 
   /// The cost of mislabelling one of `parts` parts, whose true class is `truth`.
   [[nodiscard]] double cost(int truth, int parts) const {

@@ -17,9 +17,9 @@ struct MulticlassOptions {
   int labels = 2;
   int dense_features = 0;
   int sparse_features = 0;
-  bool bias = true;      ///< A constant feature per class.
-  HammingLoss loss;      ///< Its class weights multiply the rows of `costs`.
-  Matrix<double> costs;  ///< costs(truth, answer), zero on the diagonal; empty means 1 elsewhere.
+  bool bias = true;        ///< A constant feature per class.
+  HammingLoss loss{};      ///< Its class weights multiply the rows of `costs`.
+  Matrix<double> costs{};  ///< costs(truth, answer), zero on the diagonal; empty means 1 elsewhere.
 };
 
 class Multiclass {

@@ -22,10 +22,10 @@ struct MultilabelOptions {
   int labels = 1;
   int dense_features = 0;
   int sparse_features = 0;
-  bool bias = true;         ///< A constant feature per label.
-  HammingLoss missed;       ///< The cost of leaving out a true label.
-  HammingLoss spurious;     ///< The cost of adding a false one.
-  std::vector<Edge> pairs;  ///< Each has a weight that counts when both its labels are chosen.
+  bool bias = true;           ///< A constant feature per label.
+  HammingLoss missed{};       ///< The cost of leaving out a true label.
+  HammingLoss spurious{};     ///< The cost of adding a false one.
+  std::vector<Edge> pairs{};  ///< Each has a weight that counts when both its labels are chosen.
 };
 
 class Multilabel {

@@ -12,7 +12,7 @@
 namespace hades {
 
 struct ChainDataOptions {
-  FormatOptions input;
+  FormatOptions input{};
   /// A weight for every (attribute, label) and (label, label) pair, not only for those seen in
   /// training. SVMhmm files always get them all.
   bool all_pairs = false;
@@ -83,8 +83,10 @@ namespace detail {
                            .sparse_features = vocabulary.sparse_features(),
                            .bias = options.bias,
                            .loss = detail::make_loss(options, vocabulary.labels, counts)};
+  const double error_cost = model.loss.normalized ? examples.size() / tokens : 1;
   ChainCrf problem(all_pairs ? model : with_seen_pairs(model, examples));
-  return {std::move(problem), std::move(examples), std::move(vocabulary), std::move(format)};
+  return {std::move(problem), std::move(examples), std::move(vocabulary), std::move(format),
+          error_cost};
 }
 
 }  // namespace hades

@@ -85,8 +85,8 @@ class Tallies {
 struct Evaluation {
   double accuracy = 0;     ///< Per token or item; for label sets, per item and label.
   double exact_match = 0;  ///< The share of examples without any error.
-  Tallies labels;
-  std::optional<Tallies> chunks;  ///< By type, if the labels are chunk tags.
+  Tallies labels{};
+  std::optional<Tallies> chunks{};  ///< By type, if the labels are chunk tags.
 
   [[nodiscard]] double class_average_accuracy() const { return labels.mean(&Tally::recall); }
 };

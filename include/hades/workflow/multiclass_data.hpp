@@ -81,10 +81,13 @@ namespace detail {
                           .sparse_features = vocabulary.sparse_features(),
                           .bias = options.bias,
                           .loss = detail::make_loss(options, vocabulary.labels, counts)};
+  double error_cost = 1;
   if (!cost_file.empty()) {
     model.costs = detail::read_costs(TextReader(cost_file), vocabulary.labels);
+    const auto costs = model.costs.view().array();
+    error_cost = costs.any() ? costs.sum() / costs.count() : 1;
   }
-  return {Multiclass(std::move(model)), std::move(examples), std::move(vocabulary)};
+  return {Multiclass(std::move(model)), std::move(examples), std::move(vocabulary), {}, error_cost};
 }
 
 }  // namespace hades

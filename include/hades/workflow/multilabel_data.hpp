@@ -71,7 +71,8 @@ inline void set_multilabel_losses(ModelOptions options, const Dictionary& labels
   } else if (pairs == LabelPairs::all) {
     model.pairs = all_label_pairs(model.labels);
   }
-  return {Multilabel(std::move(model)), std::move(examples), std::move(vocabulary)};
+  const double error_cost = model.missed.normalized ? 1.0 / model.labels : 1;
+  return {Multilabel(std::move(model)), std::move(examples), std::move(vocabulary), {}, error_cost};
 }
 
 }  // namespace hades

@@ -19,9 +19,9 @@
 namespace hades {
 
 struct FormatOptions {
-  std::string format;  ///< svmhmm, conll, conllu or crfsuite; empty goes by the extension.
-  std::optional<int> label_column;      ///< From 0. By default the last, and UPOS in CoNLL-U.
-  std::filesystem::path template_file;  ///< Empty means `default_template`.
+  std::string format{};  ///< svmhmm, conll, conllu or crfsuite; empty goes by the extension.
+  std::optional<int> label_column{};      ///< From 0. By default the last, and UPOS in CoNLL-U.
+  std::filesystem::path template_file{};  ///< Empty means `default_template`.
 };
 
 /// The sequence format that a file's extension stands for; empty if none.
@@ -43,7 +43,7 @@ struct TextFormat {
   std::string name = "libsvm";
   int columns = 0;  ///< This and the rest matter to column files only.
   int label_column = 0;
-  FeatureTemplate features;
+  FeatureTemplate features{};
 
   [[nodiscard]] bool has_columns() const { return name == "conll" || name == "conllu"; }
 

@@ -20,8 +20,8 @@ namespace hades {
 /// Labelled examples in a model's numbering. Labels that the model lacks follow its own.
 template <TextProblem P>
 struct TestData {
-  std::vector<ExampleOf<P>> examples;
-  Dictionary labels;
+  std::vector<ExampleOf<P>> examples{};
+  Dictionary labels{};
 };
 
 namespace detail {
@@ -107,18 +107,19 @@ template <TextProblem P>
   return data;
 }
 
-/// Every example counts the same, whatever its weight in training.
+/// Every example counts the same, whatever its weight in training. `labels` names all true labels.
 template <TextProblem P>
-[[nodiscard]] Evaluation evaluate(const P& problem, Weights w, const TestData<P>& data) {
-  require(!data.examples.empty(), "there are no examples to evaluate");
-  Evaluation scores{.labels = Tallies(data.labels)};
+[[nodiscard]] Evaluation evaluate(const P& problem, Weights w, Examples<P> examples,
+                                  const Dictionary& labels) {
+  require(!examples.empty(), "there are no examples to evaluate");
+  Evaluation scores{.labels = Tallies(labels)};
   std::vector<OutputOf<P>> predicted;
-  for (const auto& example : data.examples) {
+  for (const auto& example : examples) {
     predicted.push_back(problem.predict(w, example.input));
     scores.exact_match += predicted.back() == example.truth ? 1 : 0;
   }
-  scores.exact_match /= data.examples.size();
-  TextTask<P>::score(data.examples, predicted, data.labels, scores);
+  scores.exact_match /= examples.size();
+  TextTask<P>::score(examples, predicted, labels, scores);
   return scores;
 }
 
@@ -128,11 +129,13 @@ class TextModel {
  public:
   using Task = TextTask<P>;
 
-  /// Pass `data` by std::move, unless its examples are needed again.
-  TextModel(TrainingData<P> data, std::vector<double> weights)
-      : problem_(std::move(data.problem)),
-        vocabulary_(std::move(data.vocabulary)),
-        format_(std::move(data.format)),
+  TextModel(const TrainingData<P>& data, std::vector<double> weights)
+      : TextModel(data.problem, data.vocabulary, data.format, std::move(weights)) {}
+
+  TextModel(P problem, Vocabulary vocabulary, TextFormat format, std::vector<double> weights)
+      : problem_(std::move(problem)),
+        vocabulary_(std::move(vocabulary)),
+        format_(std::move(format)),
         weights_(std::move(weights)) {
     validate_weights(weights_, problem_.dimension());
     require(view(weights_).allFinite(), "a weight is not finite");
@@ -146,10 +149,8 @@ class TextModel {
                             detail::load_names(saved.at("attributes")),
                             saved.at("dense").get<bool>()};
       P problem = Task::load(saved.at("problem"), vocabulary);
-      return TextModel({std::move(problem),
-                        {},
-                        std::move(vocabulary),
-                        detail::load_format(saved.at("format"), std::same_as<P, ChainCrf>)},
+      return TextModel(std::move(problem), std::move(vocabulary),
+                       detail::load_format(saved.at("format"), std::same_as<P, ChainCrf>),
                        unpack<double>(saved.at("weights")));
     });
   }
@@ -193,8 +194,8 @@ class TextModel {
   }
 
   [[nodiscard]] Evaluation evaluate(const Paths& paths, std::string_view named_format = {}) const {
-    return hades::evaluate(problem_, weights_,
-                           read_test_data<P>(paths, vocabulary_, format_, named_format));
+    const auto [examples, labels] = read_test_data<P>(paths, vocabulary_, format_, named_format);
+    return hades::evaluate(problem_, weights_, examples, labels);
   }
 
  private:

@@ -23,7 +23,7 @@ using Paths = std::vector<std::filesystem::path>;
 struct ModelOptions {
   std::string loss = "hamming";  ///< "hamming", "normalized" or "balanced".
   bool bias = true;
-  std::map<std::string, double> class_weights;  ///< By label; they multiply the loss.
+  std::map<std::string, double> class_weights{};  ///< By label; they multiply the loss.
 };
 
 /// A problem, its training examples, and the names behind their numbers.
@@ -32,7 +32,8 @@ struct TrainingData {
   P problem;
   std::vector<ExampleOf<P>> examples;
   Vocabulary vocabulary;
-  TextFormat format;
+  TextFormat format{};
+  double error_cost = 1;  ///< Roughly what the loss charges for one wrong part.
 };
 
 namespace detail {

@@ -19,8 +19,8 @@
 namespace hades {
 
 struct Vocabulary {
-  Dictionary labels;
-  Dictionary attributes;
+  Dictionary labels{};
+  Dictionary attributes{};
   bool dense =
       false;  ///< Whether the attributes are the model's dense features or its sparse ones.
 

@@ -1,0 +1,152 @@
+// hades train, predict and eval for the chain, multiclass and multilabel kinds.
+#include "text.hpp"
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <string_view>
+#include <utility>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <hades/workflow/text_training.hpp>
+
+namespace hades::cli {
+namespace {
+
+ModelOptions model_options(const DataArguments& data, const TextArguments& text) {
+  ModelOptions options{.loss = data.loss.empty() ? "hamming" : data.loss, .bias = !data.no_bias};
+  for (const std::string& assignment : text.class_weights) {
+    const std::size_t equals = assignment.rfind('=');
+    const auto weight = parse_number<double>(assignment.substr(equals + 1));
+    require<OptionError>(equals != std::string::npos && weight, "--class-weight is ",
+                         excerpt(assignment), ", expected LABEL=NUMBER");
+    options.class_weights[assignment.substr(0, equals)] = *weight;
+  }
+  return options;
+}
+
+template <TextProblem P>
+LoadedTask loaded(TrainingData<P> training, const DataArguments& arguments,
+                  const TextArguments& text) {
+  const auto data = std::make_shared<TrainingData<P>>(std::move(training));
+  const Paths validation = arguments.validation.empty() ? Paths() : Paths{arguments.validation};
+  const Paths other_inputs{text.template_file, text.cost_file};
+  return {make_text_task(*data, validation, text.format),
+          [data, other_inputs](const Result& result, const Path& path) {
+            require_not_among(path, other_inputs);
+            TextModel<P>(*data, result.weights).save(path);
+          }};
+}
+
+void with_model(const Container& file, auto&& action) {
+  if (file.kind() == TextTask<ChainCrf>::kind) {
+    action(ChainModel::load(file));
+  } else if (file.kind() == TextTask<Multiclass>::kind) {
+    action(MulticlassModel::load(file));
+  } else {
+    action(MultilabelModel::load(file));
+  }
+}
+
+nlohmann::ordered_json table_json(const Tallies& tallies) {
+  auto rows = nlohmann::ordered_json::array();
+  for (const Tally& row : tallies.rows()) {
+    rows.push_back({{"name", row.name},
+                    {"true", row.true_count},
+                    {"predicted", row.predicted_count},
+                    {"precision", row.precision()},
+                    {"recall", row.recall()},
+                    {"f1", row.f1()}});
+  }
+  return rows;
+}
+
+void print_json(const Evaluation& scores) {
+  nlohmann::ordered_json summary{{"accuracy", scores.accuracy},
+                                 {"class_average_accuracy", scores.class_average_accuracy()},
+                                 {"exact_match", scores.exact_match},
+                                 {"micro_f1", scores.labels.total().f1()},
+                                 {"macro_f1", scores.labels.mean(&Tally::f1)}};
+  if (scores.chunks) {
+    summary["chunk_f1"] = scores.chunks->total().f1();
+    summary["chunk_precision"] = scores.chunks->total().precision();
+    summary["chunk_recall"] = scores.chunks->total().recall();
+    summary["chunks"] = table_json(*scores.chunks);
+  }
+  summary["labels"] = table_json(scores.labels);
+  fmt::print("{}\n", summary.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+void print_table(std::string_view heading, const Tallies& tallies) {
+  std::size_t width = heading.size();
+  for (const Tally& row : tallies.rows()) {
+    width = std::max(width, row.name.size());
+  }
+  const auto padded = [&](std::string name) { return name.append(width - name.size(), ' '); };
+  const auto print_row = [&](const Tally& row) {
+    fmt::print("{} {:9} {:9} {:9.2f} {:7.2f} {:7.2f}\n", padded(row.name), row.true_count,
+               row.predicted_count, 100 * row.precision(), 100 * row.recall(), 100 * row.f1());
+  };
+  fmt::print("{}      true predicted precision  recall      F1\n", padded(std::string(heading)));
+  std::ranges::for_each(tallies.rows(), print_row);
+  print_row(tallies.total());
+  fmt::print("\n");
+}
+
+void print_text(const Evaluation& scores) {
+  print_table("label", scores.labels);
+  if (scores.chunks) {
+    print_table("chunk", *scores.chunks);
+  }
+  fmt::print("accuracy {:.2f}%, class average {:.2f}%, exact match {:.2f}%", 100 * scores.accuracy,
+             100 * scores.class_average_accuracy(), 100 * scores.exact_match);
+  if (scores.chunks) {
+    fmt::print(", chunk F1 {:.2f}", 100 * scores.chunks->total().f1());
+  }
+  fmt::print("\n");
+}
+
+}  // namespace
+
+LoadedTask load_chain(const DataArguments& data, const TextArguments& text) {
+  const ChainDataOptions chain{{text.format, text.label_column, text.template_file},
+                               text.all_pairs};
+  return loaded(read_chain_data(data.data, model_options(data, text), chain), data, text);
+}
+
+LoadedTask load_multiclass(const DataArguments& data, const TextArguments& text) {
+  return loaded(read_multiclass_data(data.data, model_options(data, text), text.cost_file), data,
+                text);
+}
+
+LoadedTask load_multilabel(const DataArguments& data, const TextArguments& text) {
+  const std::map<std::string, LabelPairs> pairs{
+      {"none", LabelPairs::none}, {"tree", LabelPairs::tree}, {"all", LabelPairs::all}};
+  return loaded(
+      read_multilabel_data(data.data, model_options(data, text), pairs.at(text.label_pairs)), data,
+      text);
+}
+
+void predict_text(const Container& model, const ModelArguments& arguments,
+                  const std::string& format) {
+  require_not_among(arguments.output, Paths{arguments.model, arguments.data});
+  require_writable(arguments.output);
+  with_model(model, [&](const auto& loaded_model) {
+    write_file(arguments.output, loaded_model.predict_file(arguments.data, format));
+  });
+  if (arguments.json) {
+    const Json summary{{"output", arguments.output.string()}};
+    fmt::print("{}\n", summary.dump(-1, ' ', false, Json::error_handler_t::replace));
+  }
+}
+
+void evaluate_text(const Container& model, const ModelArguments& arguments,
+                   const std::string& format) {
+  with_model(model, [&](const auto& loaded_model) {
+    (arguments.json ? print_json : print_text)(loaded_model.evaluate({arguments.data}, format));
+  });
+}
+
+}  // namespace hades::cli

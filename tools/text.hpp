@@ -1,0 +1,35 @@
+// The kinds that are read from text files: chain, multiclass and multilabel.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <hades/io/container.hpp>
+
+#include "commands.hpp"
+
+namespace hades::cli {
+
+/// Each kind declares only the options that apply to it.
+struct TextArguments {
+  std::vector<std::string> class_weights;  ///< Each is LABEL=WEIGHT.
+  std::string format;
+  std::optional<int> label_column;
+  Path template_file;
+  bool all_pairs = false;
+  Path cost_file;
+  std::string label_pairs = "none";
+};
+
+LoadedTask load_chain(const DataArguments& data, const TextArguments& text);
+LoadedTask load_multiclass(const DataArguments& data, const TextArguments& text);
+LoadedTask load_multilabel(const DataArguments& data, const TextArguments& text);
+
+/// `format` is what the user says the data is, or empty.
+void predict_text(const Container& model, const ModelArguments& arguments,
+                  const std::string& format);
+void evaluate_text(const Container& model, const ModelArguments& arguments,
+                   const std::string& format);
+
+}  // namespace hades::cli

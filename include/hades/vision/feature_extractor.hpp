@@ -1,0 +1,218 @@
+// Turns a picture into the input of a graph CRF. What it learns beforehand, the visual words and
+// the principal components, needs no labels.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include <hades/core/executor.hpp>
+#include <hades/exec/serial.hpp>
+#include <hades/graph/feature_graph.hpp>
+#include <hades/vision/appearance.hpp>
+#include <hades/vision/quantizers.hpp>
+
+namespace hades {
+
+struct ImageGraph {
+  Superpixels superpixels{};
+  FeatureGraph graph{};            ///< A node per superpixel. Its shared features are left empty.
+  std::vector<float> signature{};  ///< The whole image, for a `SceneModel`.
+};
+
+namespace detail {
+
+/// Wide features, a row per superpixel, and how to reduce them.
+struct WideBlock {
+  Matrix<float> values;
+  PcaOptions reduction;
+};
+
+/// The node features come in this order: the layers, each followed by its context, then the word
+/// histograms and their context, then the position.
+[[nodiscard]] inline std::vector<WideBlock> feature_blocks(const Appearance& seen,
+                                                           const FeatureOptions& options) {
+  std::vector<WideBlock> blocks;
+  const bool context = options.has("context");
+  const float layer_length = 2 / std::sqrt(static_cast<float>(seen.layers.size()));
+  for (const Matrix<float>& layer : seen.layers) {
+    blocks.push_back({layer, {160, 0.5F, layer_length}});
+    if (context) {
+      blocks.push_back({diffuse(layer, seen.graph), {48, 0.5F, layer_length * 0.5F}});
+    }
+  }
+  if (!seen.histograms.empty()) {
+    blocks.push_back({square_roots(seen.histograms), {96, 0.25F, 1}});
+    if (context) {
+      blocks.push_back({square_roots(diffuse(seen.histograms, seen.graph)), {160, 0.25F, 1}});
+    }
+  }
+  if (options.has("position")) {
+    blocks.push_back({position_codes(seen.graph), {32, 0, 0.5F}});
+  }
+  return blocks;
+}
+
+}  // namespace detail
+
+/// Any number of threads may use one extractor at once.
+struct FeatureExtractor {
+  FeatureOptions options;
+  std::vector<int> map_channels{};    ///< The width of each feature map that a picture must have.
+  std::vector<Codebook> codebooks{};  ///< One per kind of word.
+  std::vector<Projection> projections{};  ///< One per block of node features.
+
+  [[nodiscard]] int node_features() const {
+    int width = 0;
+    for (const Projection& projection : projections) {
+      width += projection.outputs();
+    }
+    return width;
+  }
+
+  /// Throws unless the picture has the feature maps that this extractor was fitted with.
+  void check_maps(const Picture& picture) const {
+    require(picture.maps.size() == map_channels.size(), "there are ", picture.maps.size(),
+            " layers of feature maps, expected ", map_channels.size());
+    for (std::size_t layer = 0; layer < map_channels.size(); ++layer) {
+      const FeatureMap& map = picture.maps[layer];
+      require(map.channels() == map_channels[layer], "feature map ", layer, " has ", map.channels(),
+              " channels, expected ", map_channels[layer]);
+      require(map.cells.view().allFinite(), "feature map ", layer, " holds a NaN or an infinity");
+    }
+  }
+
+  [[nodiscard]] ImageGraph operator()(const Picture& picture) const {
+    check_maps(picture);
+    detail::Appearance seen = detail::describe(picture, options, codebooks);
+    std::vector<Matrix<float>> parts;
+    for (const detail::WideBlock& block : detail::feature_blocks(seen, options)) {
+      parts.push_back(projections.at(parts.size())(block.values));
+    }
+    const RegionGraph& regions = seen.graph;
+    const int nodes = seen.superpixels.count;
+
+    ImageGraph result{.signature = signature(seen, parts)};
+    result.graph.node_features = detail::side_by_side(parts);
+    result.graph.hierarchy = options.quantizer == "slic"
+                                 ? make_hierarchy(Agglomeration{}, regions, nodes)
+                                 : make_hierarchy(Quadtree{}, regions, nodes);
+    for (const auto [from, to] : regions.topology.edges()) {
+      result.graph.edge_types.push_back(
+          EdgeTypes::between(regions.regions[from], regions.regions[to]));
+    }
+    result.graph.topology = std::move(seen.graph.topology);
+    result.superpixels = std::move(seen.superpixels);
+    return result;
+  }
+
+ private:
+  /// The image's means of each reduced layer, and the square roots of its word histograms.
+  [[nodiscard]] std::vector<float> signature(const detail::Appearance& seen,
+                                             std::span<const Matrix<float>> parts) const {
+    std::vector<float> values;
+    const auto append = [&](const Matrix<float>& means) {
+      values.insert(values.end(), means.values().begin(), means.values().end());
+    };
+    const std::size_t blocks_per_layer = options.has("context") ? 2 : 1;
+    for (std::size_t layer = 0; layer < seen.layers.size(); ++layer) {
+      append(detail::image_means(parts[layer * blocks_per_layer], seen.graph));
+    }
+    append(detail::square_roots(detail::image_means(seen.histograms, seen.graph)));
+    return values;
+  }
+};
+
+namespace detail {
+
+/// A fixed random choice of at most `wanted` numbers below `count`.
+[[nodiscard]] inline std::vector<int> sample_indices(int count, int wanted, int seed) {
+  std::vector<int> indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  Random(seed).shuffle(indices);
+  indices.resize(std::min(count, wanted));
+  return indices;
+}
+
+/// matrices_of(image) gives a few matrices. Returns about `rows` rows of each, drawn from all the
+/// `images`.
+template <Executor E>
+[[nodiscard]] std::vector<Matrix<float>> sample_rows(std::span<const int> images, int rows,
+                                                     const E& executor, auto&& matrices_of) {
+  const int count = static_cast<int>(images.size());
+  std::vector<std::vector<Matrix<float>>> drawn(count);
+  executor.for_each(count, [&](int index, int /*worker*/) {
+    for (const Matrix<float>& matrix : matrices_of(images[index])) {
+      const std::vector<int> chosen = sample_indices(matrix.rows(), rows / count, index);
+      drawn[index].push_back(transposed(select_rows(matrix, chosen)));
+    }
+  });
+  std::vector<Matrix<float>> samples;
+  for (std::size_t kind = 0; kind < drawn.front().size(); ++kind) {
+    std::vector<Matrix<float>> parts;
+    for (std::vector<Matrix<float>>& of_image : drawn) {
+      parts.push_back(std::move(of_image[kind]));
+    }
+    samples.push_back(transposed(side_by_side(parts)));
+  }
+  return samples;
+}
+
+}  // namespace detail
+
+/// Learns an extractor from a sample of the pictures load(0), ..., load(count - 1), which it holds
+/// only one at a time per thread. The result is the same on any executor.
+template <Executor E = Serial>
+[[nodiscard]] FeatureExtractor fit_feature_extractor(const FeatureOptions& options, int count,
+                                                     std::invocable<int> auto&& load,
+                                                     const E& executor = {}) {
+  constexpr int max_images = 128;
+  constexpr int descriptor_samples = 32'000;
+  constexpr int superpixel_samples = 12'000;
+  options.validate();
+  require(count > 0, "there are no images to learn features from");
+  const std::vector<int> images = detail::sample_indices(count, max_images, 0);
+  const std::vector<detail::WordKind> kinds = detail::word_kinds(options);
+
+  FeatureExtractor extractor{options, load(0).map_channels()};
+  require<OptionError>(!kinds.empty() || !extractor.map_channels.empty() || options.has("position"),
+                       "the features need colour, textons, gradients, position or feature maps");
+
+  std::vector<Matrix<float>> samples =
+      detail::sample_rows(images, descriptor_samples, executor, [&](int image) {
+        const Pyramid pyramid = detail::working_pyramid(load(image).image, options);
+        std::vector<Matrix<float>> descriptors;
+        for (const detail::WordKind& kind : kinds) {
+          descriptors.push_back(kind.describe(pyramid).cells);
+        }
+        return descriptors;
+      });
+  extractor.codebooks.resize(kinds.size());
+  executor.for_each(static_cast<int>(kinds.size()), [&](int kind, int /*worker*/) {
+    extractor.codebooks[kind] = fit_codebook(samples[kind], kinds[kind].codebook);
+  });
+
+  std::vector<PcaOptions> reductions;
+  samples = detail::sample_rows(images, superpixel_samples, executor, [&](int image) {
+    const Picture picture = load(image);
+    extractor.check_maps(picture);
+    const detail::Appearance seen = detail::describe(picture, options, extractor.codebooks);
+    std::vector<Matrix<float>> values;
+    for (detail::WideBlock& block : detail::feature_blocks(seen, options)) {
+      values.push_back(std::move(block.values));
+      if (image == images.front()) {
+        reductions.push_back(block.reduction);
+      }
+    }
+    return values;
+  });
+  extractor.projections.resize(samples.size());
+  executor.for_each(static_cast<int>(samples.size()), [&](int block, int /*worker*/) {
+    extractor.projections[block] = fit_pca(std::move(samples[block]), reductions[block]);
+  });
+  return extractor;
+}
+
+}  // namespace hades

@@ -1,0 +1,153 @@
+// What the decoder does not tell about PNG, JPEG and BMP files: whether they are whole, which way
+// up they are, and a PNG's palette.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <boost/crc.hpp>
+
+#include <hades/core/error.hpp>
+
+namespace hades::detail {
+
+inline constexpr std::string_view png_signature = "\x89PNG\r\n\x1a\n";
+
+/// The unsigned number in `size` bytes at `offset`.
+[[nodiscard]] inline std::uint32_t number_at(std::string_view bytes, std::size_t offset, int size,
+                                             bool big_endian = true) {
+  require(offset + size <= bytes.size(), "the file is cut short");
+  std::uint32_t number = 0;
+  for (int index = 0; index < size; ++index) {
+    const char byte = bytes[offset + (big_endian ? index : size - 1 - index)];
+    number = number << 8 | static_cast<std::uint8_t>(byte);
+  }
+  return number;
+}
+
+struct PngChunk {
+  std::string type;
+  std::string data;
+
+  [[nodiscard]] std::uint32_t checksum() const {
+    boost::crc_32_type crc;
+    crc.process_bytes(type.data(), type.size());
+    crc.process_bytes(data.data(), data.size());
+    return crc.checksum();
+  }
+};
+
+/// The chunks from the header to the end marker, each checked against its checksum.
+[[nodiscard]] inline std::vector<PngChunk> split_png(std::string_view bytes) {
+  std::vector<PngChunk> chunks;
+  std::size_t offset = png_signature.size();
+  while (chunks.empty() || chunks.back().type != "IEND") {
+    const std::size_t length = number_at(bytes, offset, 4);
+    const std::uint32_t checksum = number_at(bytes, offset + 8 + length, 4);
+    chunks.push_back(
+        {std::string(bytes.substr(offset + 4, 4)), std::string(bytes.substr(offset + 8, length))});
+    require(chunks.back().checksum() == checksum, "a checksum does not match");
+    offset += length + 12;
+  }
+  require(chunks.front().type == "IHDR" && chunks.front().data.size() == 13, "it has no header");
+  return chunks;
+}
+
+[[nodiscard]] inline std::string join_png(const std::vector<PngChunk>& chunks) {
+  std::string bytes(png_signature);
+  const auto append_number = [&](std::size_t number) {
+    for (const int shift : {24, 16, 8, 0}) {
+      bytes += static_cast<char>(number >> shift);
+    }
+  };
+  for (const PngChunk& chunk : chunks) {
+    append_number(chunk.data.size());
+    bytes.append(chunk.type).append(chunk.data);
+    append_number(chunk.checksum());
+  }
+  return bytes;
+}
+
+/// Places in a PNG's header chunk, and two of its colour types.
+inline constexpr int png_depth_at = 8;
+inline constexpr int png_colour_type_at = 9;
+inline constexpr char png_grey = 0;
+inline constexpr char png_palette = 3;
+
+/// The orientation tag, 1 to 8, of an EXIF block. One that is cut short or has none gives 1.
+[[nodiscard]] inline int exif_orientation(std::string_view exif) {
+  constexpr std::size_t entry_size = 12;
+  constexpr std::uint32_t orientation_tag = 0x112;
+  const auto number = [&](std::size_t offset, int size) {
+    return offset + size <= exif.size() ? number_at(exif, offset, size, exif.starts_with("MM")) : 0;
+  };
+  const std::size_t directory = number(4, 4);
+  for (std::size_t index = 0; index < number(directory, 2); ++index) {
+    const std::size_t entry = directory + 2 + index * entry_size;
+    const std::uint32_t value = number(entry + 8, 2);
+    if (number(entry, 2) == orientation_tag && value >= 1 && value <= 8) {
+      return static_cast<int>(value);
+    }
+  }
+  return 1;
+}
+
+[[nodiscard]] inline int inspect_png(std::string_view bytes) {
+  const std::vector<PngChunk> chunks = split_png(bytes);
+  const auto exif = std::ranges::find(chunks, "eXIf", &PngChunk::type);
+  return exif == chunks.end() ? 1 : exif_orientation(exif->data);
+}
+
+/// Walks the segments up to the first scan, which an end marker must follow.
+[[nodiscard]] inline int inspect_jpeg(std::string_view bytes) {
+  constexpr std::uint32_t exif_marker = 0xffe1;
+  constexpr std::uint32_t scan_marker = 0xffda;
+  constexpr std::string_view exif_prefix("Exif\0\0", 6);
+  int orientation = 1;
+  std::size_t offset = 2;
+  for (std::uint32_t marker = 0; (marker = number_at(bytes, offset, 2)) != scan_marker;) {
+    if (marker <= 0xff00 || marker == 0xffff) {  // Padding between segments.
+      ++offset;
+      continue;
+    }
+    const std::size_t length = number_at(bytes, offset + 2, 2);
+    const std::string_view segment = bytes.substr(offset + 4, length - 2);
+    if (marker == exif_marker && segment.starts_with(exif_prefix)) {
+      orientation = exif_orientation(segment.substr(exif_prefix.size()));
+    }
+    offset += 2 + length;
+  }
+  require(bytes.find("\xff\xd9", offset) != std::string_view::npos, "the file is cut short");
+  return orientation;
+}
+
+inline void inspect_bmp(std::string_view bytes) {
+  const auto field = [&](std::size_t offset, int size) {
+    return static_cast<std::int32_t>(number_at(bytes, offset, size, false));
+  };
+  const bool old_header = field(14, 4) == 12;
+  const std::int64_t width = old_header ? field(18, 2) : field(18, 4);
+  const std::int64_t height = old_header ? field(20, 2) : field(22, 4);
+  const std::int64_t row_bytes = (width * field(old_header ? 24 : 28, 2) + 31) / 32 * 4;
+  const double needed = field(10, 4) + 1.0 * row_bytes * std::abs(height);
+  require(needed <= 1.0 * bytes.size(), "the file is cut short or run-length encoded");
+}
+
+/// Throws unless `bytes` is a whole PNG, JPEG or BMP file. Returns its EXIF orientation.
+inline int inspect_image(std::string_view bytes) {
+  if (bytes.starts_with(png_signature)) {
+    return inspect_png(bytes);
+  }
+  if (bytes.starts_with("\xff\xd8")) {
+    return inspect_jpeg(bytes);
+  }
+  require(bytes.starts_with("BM"), bytes.empty() ? "the file is empty" : "not a PNG, JPEG or BMP");
+  inspect_bmp(bytes);
+  return 1;
+}
+
+}  // namespace hades::detail

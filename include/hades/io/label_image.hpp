@@ -1,0 +1,221 @@
+// Label images: class indices in grey or palette files, or the legend's colours.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <hades/graph/feature_graph.hpp>
+#include <hades/io/image.hpp>
+#include <hades/io/legend.hpp>
+
+namespace hades {
+
+/// A label image as its file has it, before a legend gives it meaning.
+struct LabelFile {
+  enum class Kind { grey, palette, colour };
+
+  Kind kind = Kind::grey;
+  Matrix<int> values{};        ///< Grey levels, or places in `palette`.
+  std::vector<Rgb> palette{};  ///< For a colour file, the colours that occur.
+  std::vector<int> counts{};   ///< How many pixels have each value.
+
+  [[nodiscard]] std::vector<int> used_values() const {
+    std::vector<int> used;
+    for (int value = 0; value < std::ssize(counts); ++value) {
+      if (counts[value] > 0) {
+        used.push_back(value);
+      }
+    }
+    return used;
+  }
+
+  [[nodiscard]] Rgb colour(int value) const {
+    const auto level = static_cast<std::uint8_t>(value);
+    return kind == Kind::grey ? Rgb{level, level, level} : palette[value];
+  }
+};
+
+struct Labelling {
+  LabelImage labels;
+  std::map<Rgb, std::int64_t> unlisted;  ///< Pixels of colours that no class has. They are void.
+};
+
+namespace detail {
+
+[[nodiscard]] inline bool is_grey(Rgb colour) {
+  return colour[0] == colour[1] && colour[1] == colour[2];
+}
+
+[[nodiscard]] inline int label_with(Rgb colour, const Legend& legend) {
+  const auto entry = std::ranges::find(legend, std::optional(colour), &LegendEntry::colour);
+  return entry == legend.end() ? void_label : static_cast<int>(entry - legend.begin());
+}
+
+/// The samples of a grey or palette PNG as they are stored. Both have the same layout, so a palette
+/// file is decoded as a grey one. The decoder stretches samples to 16 bits, which is undone.
+[[nodiscard]] inline LabelFile decode_samples(std::vector<PngChunk> chunks) {
+  LabelFile file;
+  std::string& header = chunks.front().data;
+  const int depth = header[png_depth_at];
+  require(depth >= 1 && depth <= 16, "its header is damaged");
+  if (header[png_colour_type_at] == png_palette) {
+    header[png_colour_type_at] = png_grey;
+    const auto colours = std::ranges::find(chunks, "PLTE", &PngChunk::type);
+    require(colours != chunks.end(), "it has no palette");
+    file.kind = LabelFile::Kind::palette;
+    file.palette.resize(colours->data.size() / 3);
+    std::copy_n(colours->data.begin(), 3 * file.palette.size(),
+                reinterpret_cast<char*>(file.palette.data()));
+  }
+  std::erase_if(chunks, [](auto& chunk) { return chunk.type == "PLTE" || chunk.type == "tRNS"; });
+  const Matrix<std::uint16_t> samples = decode_pixels<std::uint16_t>(join_png(chunks));
+  file.values.resize(samples.rows(), samples.columns());
+  std::ranges::transform(samples.values(), file.values.values().begin(),
+                         [&](int sample) { return sample >> (16 - depth); });
+  return file;
+}
+
+[[nodiscard]] inline LabelFile index_colours(const Image& image) {
+  constexpr std::size_t max_colours = 1 << 16;
+  LabelFile file{LabelFile::Kind::colour, Matrix<int>(image.rows(), image.columns())};
+  std::map<Rgb, int> places;
+  auto last = places.end();
+  std::ranges::transform(image.values(), file.values.values().begin(), [&](Rgb pixel) {
+    if (last == places.end() || last->first != pixel) {
+      last = places.try_emplace(pixel, places.size()).first;
+      require(places.size() <= max_colours, "it has too many colours for a label image");
+    }
+    return last->second;
+  });
+  file.palette.resize(places.size());
+  for (const auto& [colour, place] : places) {
+    file.palette[place] = colour;
+  }
+  return file;
+}
+
+[[nodiscard]] inline LabelFile decode_label_file(std::string_view bytes) {
+  require(!bytes.starts_with("\xff\xd8"), "JPEG alters labels; save them as PNG or BMP");
+  const int orientation = inspect_image(bytes);
+  constexpr std::size_t header_at = 16;
+  constexpr char without_alpha = 3;
+  const char type = bytes.starts_with(png_signature) ? bytes[header_at + png_colour_type_at] : 2;
+  LabelFile file = (type & without_alpha) == png_grey || type == png_palette
+                       ? decode_samples(split_png(bytes))
+                       : index_colours(decode_pixels<Rgb>(bytes));
+  file.values = upright(std::move(file.values), orientation);
+  file.counts.resize(file.values.view().maxCoeff() + 1);
+  for (const int value : file.values.values()) {
+    ++file.counts[value];
+  }
+  require(file.kind == LabelFile::Kind::grey || file.counts.size() <= file.palette.size(),
+          "a pixel lies outside its palette");
+  return file;
+}
+
+/// Whether a palette only colours the indices, as that of VOC and the grey ramp do.
+[[nodiscard]] inline bool has_standard_palette(const LabelFile& file, const Legend& legend) {
+  const auto follows = [&](auto&& colour_of) {
+    return std::ranges::all_of(file.used_values(), [&](int value) {
+      return value == void_index || file.palette[value] == colour_of(value);
+    });
+  };
+  const auto ramp = [](int value) { return LabelFile{}.colour(value); };
+  // A palette that is fitted to one image's few colours can start like these, but no further.
+  const int last = std::max(legend.back().index, 1);
+  const auto reaches_last = [&](auto&& colour_of) {
+    return last < std::ssize(file.palette) && file.palette[last] == colour_of(last);
+  };
+  return (follows(voc_colour) && reaches_last(voc_colour)) || (follows(ramp) && reaches_last(ramp));
+}
+
+/// Whether a file's colours say what the classes are, rather than its numbers.
+[[nodiscard]] inline bool means_colours(const LabelFile& file, const Legend& legend) {
+  int known = 0;
+  int unknown = 0;
+  bool all_grey = true;
+  for (const int value : file.used_values()) {
+    const Rgb colour = file.colour(value);
+    ++(colour == Rgb{} || label_with(colour, legend) != void_label ? known : unknown);
+    all_grey = all_grey && is_grey(colour);
+  }
+  const bool has_colours = std::ranges::any_of(legend, [](auto& entry) { return !!entry.colour; });
+  if (file.kind == LabelFile::Kind::colour) {
+    return !all_grey || (has_colours && unknown == 0);
+  }
+  const bool fits = unknown == 0 || (known > unknown && !all_grey);
+  return has_colours && fits && !has_standard_palette(file, legend);
+}
+
+[[nodiscard]] inline int label_with_index(int index, const Legend& legend) {
+  constexpr int void_index_16 = 65535;
+  const auto entry = std::ranges::find(legend, index, &LegendEntry::index);
+  require(entry != legend.end() || index == void_index || index == void_index_16, "label ", index,
+          " is outside the ", legend.size(), " classes (", legend.front().index, " to ",
+          legend.back().index, "; ", void_index, " is void)");
+  return entry == legend.end() ? void_label : static_cast<int>(entry - legend.begin());
+}
+
+}  // namespace detail
+
+[[nodiscard]] inline LabelFile read_label_file(const std::filesystem::path& path) {
+  return detail::decode_file(path, detail::decode_label_file);
+}
+
+/// Whether a grey file could be a mask: each of its levels is the colour of a class.
+[[nodiscard]] inline bool could_be_mask(const LabelFile& file, const Legend& legend) {
+  return std::ranges::all_of(file.used_values(), [&](int value) {
+    return value <= 255 && detail::label_with(file.colour(value), legend) != void_label;
+  });
+}
+
+/// Grey files hold indices, or colours if `grey_masks`. Colour files hold the legend's colours, or
+/// indices if they are grey throughout. Palette files hold indices, unless the palette is no
+/// standard one and the colours in use are the legend's.
+[[nodiscard]] inline Labelling interpret_labels(LabelFile file, const Legend& legend,
+                                                bool grey_masks = false) {
+  using Kind = LabelFile::Kind;
+  const bool by_colour = file.kind == Kind::grey ? grey_masks : detail::means_colours(file, legend);
+  const bool has_colours = std::ranges::any_of(legend, [](auto& entry) { return !!entry.colour; });
+  require(!by_colour || has_colours, "the labels are colours, but the classes list none");
+
+  Labelling result;
+  std::vector<int> labels(file.counts.size());
+  for (const int value : file.used_values()) {
+    const Rgb colour = file.colour(value);
+    if (!by_colour) {
+      labels[value] =
+          detail::label_with_index(file.kind == Kind::colour ? colour[0] : value, legend);
+    } else if (file.kind == Kind::palette && value == void_index) {
+      labels[value] = void_label;
+    } else if (labels[value] = detail::label_with(colour, legend);
+               labels[value] == void_label && colour != Rgb{}) {
+      result.unlisted[colour] += file.counts[value];
+    }
+  }
+  result.labels = std::move(file.values);
+  for (int& value : result.labels.values()) {
+    value = labels[value];
+  }
+  return result;
+}
+
+/// A palette PNG of class indices, coloured as the legend says.
+[[nodiscard]] inline std::string encode_labels(const LabelImage& labels, const Legend& legend) {
+  std::vector<Rgb> palette(void_index + 1);
+  for (const LegendEntry& entry : legend) {
+    palette.at(entry.index) = entry.shown_colour();
+  }
+  Matrix<std::uint8_t> indices(labels.rows(), labels.columns());
+  std::ranges::transform(labels.values(), indices.values().begin(), [&](int label) {
+    return label == void_label ? void_index : legend.at(label).index;
+  });
+  return encode_png(indices, palette);
+}
+
+}  // namespace hades

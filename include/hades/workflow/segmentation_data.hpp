@@ -1,0 +1,206 @@
+// Turns lists of labelled images into a graph CRF and its training examples.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <hades/model/graph_crf.hpp>
+#include <hades/workflow/confusion.hpp>
+#include <hades/workflow/segmentation_cache.hpp>
+#include <hades/workflow/training_options.hpp>
+
+namespace hades {
+
+using SegmentationCrf = GraphCrf<>;
+
+struct SegmentationOptions {
+  FeatureOptions features{};
+  /// What a wrong superpixel costs, besides its area. "hamming": 1. "normalized": 1 / their number.
+  /// "balanced": that, divided by its class's frequency. "tempered": by the frequency's square
+  /// root.
+  std::string loss = "tempered";
+  bool bias = true;
+  bool unary_only = false;
+
+  void validate() const {
+    features.validate();
+    require<OptionError>(
+        loss == "hamming" || loss == "normalized" || loss == "balanced" || loss == "tempered",
+        "the loss is ", excerpt(loss), ", expected hamming, normalized, balanced or tempered");
+  }
+};
+
+/// An image's graph, and its true pixels per superpixel and class as `count_labels` gives them.
+struct LabelledGraph {
+  ImageGraph image;
+  Matrix<int> pixel_counts;
+};
+
+struct SegmentationData {
+  Legend legend;
+  ImageEncoder encoder;
+  SegmentationCrf problem;
+  std::vector<GraphExample> examples;
+  std::vector<Matrix<int>> pixel_counts;  ///< Of each example.
+  TrainingDefaults defaults;
+};
+
+/// The CRF over an encoder's graphs, with a table per edge type unless `pairwise_scale` is 0.
+[[nodiscard]] inline SegmentationCrf make_segmentation_crf(const ImageEncoder& encoder, int labels,
+                                                           double pairwise_scale,
+                                                           HammingLoss loss = {}) {
+  GraphCrfOptions options{.labels = labels,
+                          .node_features = encoder.extractor.node_features(),
+                          .shared_features = encoder.shared_features(),
+                          .edge_types = 0,
+                          .loss = std::move(loss)};
+  if (pairwise_scale != 0) {
+    options.edge_types = EdgeTypes::count;
+    options.pairwise_scale = pairwise_scale;
+  }
+  for (int type = 0; type < options.edge_types; ++type) {
+    if (EdgeTypes::is_lateral(type)) {
+      options.symmetric_types.push_back(type);
+    }
+  }
+  return SegmentationCrf(std::move(options));
+}
+
+/// Counts pixels by (true class, predicted class), given a label per superpixel. Void ones are left
+/// out.
+[[nodiscard]] inline ConfusionMatrix pixel_confusion(const Matrix<int>& pixel_counts,
+                                                     std::span<const int> predicted) {
+  ConfusionMatrix confusion(pixel_counts.columns() - 1);
+  for (int node = 0; node < pixel_counts.rows(); ++node) {
+    for (int truth = 0; truth < confusion.labels(); ++truth) {
+      confusion.add(truth, predicted[node], pixel_counts(node, truth));
+    }
+  }
+  return confusion;
+}
+
+[[nodiscard]] inline std::vector<LabelledGraph> extract_all(const LabelledImages& images,
+                                                            const FeatureExtractor& extractor,
+                                                            const std::filesystem::path& cache,
+                                                            const Threads& threads) {
+  std::vector<LabelledGraph> graphs(images.size());
+  images.for_each(threads, FileExtractor(extractor, cache),
+                  [&](int index, ImageGraph image, Matrix<int> counts) {
+                    image.superpixels = {};  // Training needs no pixels.
+                    graphs[index] = {std::move(image), std::move(counts)};
+                  });
+  return graphs;
+}
+
+namespace detail {
+
+/// A row per image: its pixels of each class.
+[[nodiscard]] inline Matrix<float> class_areas(std::span<const LabelledGraph> graphs, int classes) {
+  Matrix<float> areas(static_cast<int>(graphs.size()), classes);
+  for (int image = 0; image < areas.rows(); ++image) {
+    const Matrix<int>& counts = graphs[image].pixel_counts;
+    for (int node = 0; node < counts.rows(); ++node) {
+      areas.row(image) += counts.row(node).head(classes).cast<float>();
+    }
+  }
+  return areas;
+}
+
+[[nodiscard]] inline SceneFit fit_scene(std::span<const LabelledGraph> graphs,
+                                        const Matrix<float>& areas) {
+  Matrix<float> signatures(areas.rows(), static_cast<int>(graphs.front().image.signature.size()));
+  for (int image = 0; image < signatures.rows(); ++image) {
+    signatures.row(image) = view(graphs[image].image.signature);
+  }
+  return signatures.empty() ? SceneFit{{}, signatures} : fit_scene_model(signatures, areas);
+}
+
+/// Each image counts the same towards the classes' frequencies, whatever its size.
+[[nodiscard]] inline HammingLoss segmentation_loss(const std::string& name,
+                                                   const Matrix<float>& areas) {
+  HammingLoss loss{.normalized = name != "hamming"};
+  if (name == "balanced" || name == "tempered") {
+    constexpr float parts_per_image = 1e6F;
+    std::vector<std::int64_t> counts(areas.columns());
+    for (int image = 0; image < areas.rows(); ++image) {
+      const float scale = parts_per_image / std::max(1.0F, areas.row(image).sum());
+      view(counts) += (scale * areas.row(image)).cast<std::int64_t>();
+    }
+    loss.class_weights = inverse_frequency_weights(counts);
+  }
+  if (name == "tempered") {
+    view(loss.class_weights) = view(loss.class_weights).cwiseSqrt();
+  }
+  return loss;
+}
+
+}  // namespace detail
+
+/// Fits the scene model to graphs from `extractor`, and makes them examples.
+[[nodiscard]] inline SegmentationData make_segmentation_data(Legend legend,
+                                                             FeatureExtractor extractor,
+                                                             std::vector<LabelledGraph> graphs,
+                                                             const SegmentationOptions& options,
+                                                             const Threads& threads = Threads{}) {
+  constexpr double pairwise_weight = 0.2;
+  constexpr double lambda = 1e-3;
+  options.validate();
+  const int classes = static_cast<int>(legend.size());
+  const int count = static_cast<int>(graphs.size());
+  require(count > 0, "there are no training images");
+  const Matrix<float> areas = detail::class_areas(graphs, classes);
+  double nodes = 0;
+  for (const LabelledGraph& graph : graphs) {
+    nodes += graph.pixel_counts.rows();
+  }
+
+  SceneFit scene = extractor.options.has("scene") ? detail::fit_scene(graphs, areas)
+                                                  : SceneFit{{}, Matrix<float>(count, 0)};
+  const auto scale = static_cast<float>(count / nodes);
+  ImageEncoder encoder{std::move(extractor), std::move(scene.model), options.bias, scale};
+  SegmentationCrf problem =
+      make_segmentation_crf(encoder, classes, options.unary_only ? 0 : pairwise_weight * scale,
+                            detail::segmentation_loss(options.loss, areas));
+  SegmentationData data{std::move(legend),
+                        std::move(encoder),
+                        std::move(problem),
+                        std::vector<GraphExample>(count),
+                        std::vector<Matrix<int>>(count),
+                        {.lambda = options.loss == "hamming" ? lambda * scale : lambda,
+                         .gap = 0.05,
+                         .max_passes = 100}};
+  threads.for_each(count, [&](int index, int /*worker*/) {
+    auto& [image, counts] = graphs[index];
+    data.encoder.complete(image.graph, std::as_const(scene.held_out_scores).row(index));
+    data.examples[index] = make_graph_example(std::move(image.graph), majority_labels(counts));
+    data.pixel_counts[index] = std::move(counts);
+  });
+  return data;
+}
+
+/// Learns the features from the images of the lists, and extracts them.
+[[nodiscard]] inline SegmentationData read_segmentation_data(
+    const std::vector<std::filesystem::path>& lists, const SegmentationOptions& options = {},
+    const ImageSources& sources = {}, const Threads& threads = Threads{}) {
+  options.validate();
+  const LabelledImages images(lists, sources);
+  const Legend& legend = images.legend();
+  FeatureExtractor extractor =
+      fit_to_files(options.features, images.files(), sources.cache, threads);
+  std::vector<LabelledGraph> graphs = extract_all(images, extractor, sources.cache, threads);
+
+  const Matrix<float> areas = detail::class_areas(graphs, static_cast<int>(legend.size()));
+  for (int label = 0; label < areas.columns(); ++label) {
+    if (areas.view().col(label).sum() == 0) {
+      sources.warn(concatenate("no training pixel has the class ", excerpt(legend[label].name)));
+    }
+  }
+  return make_segmentation_data(legend, std::move(extractor), std::move(graphs), options, threads);
+}
+
+}  // namespace hades

@@ -1,0 +1,160 @@
+// Pictures and true labels, read from a data set's files.
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <hades/exec/threads.hpp>
+#include <hades/io/image_list.hpp>
+#include <hades/io/label_image.hpp>
+#include <hades/io/npy.hpp>
+#include <hades/vision/appearance.hpp>
+
+namespace hades {
+
+/// How a job finds and reads its files. None of it is kept in a model.
+struct ImageSources {
+  std::vector<std::filesystem::path> feature_maps{};  ///< Folders; see `attach_feature_maps`.
+  std::filesystem::path cache{};                      ///< A folder that keeps extracted features.
+  bool skip_unlabelled = false;  ///< Leave out, with a warning, images whose label file is missing.
+  /// Called on the job's own thread.
+  std::function<void(const std::string&)> warn = [](const std::string&) {};
+};
+
+/// The feature maps must have these numbers of channels, if any are given.
+[[nodiscard]] inline Picture read_picture(const ImageFiles& files,
+                                          std::span<const int> map_channels = {}) {
+  Picture picture{read_image(files.image)};
+  for (std::size_t layer = 0; layer < files.maps.size(); ++layer) {
+    const FeatureMap& map = picture.maps.emplace_back(read_feature_map(files.maps[layer]));
+    if (layer < map_channels.size() && map.channels() != map_channels[layer]) {
+      fail(files.maps[layer].string(), ": its shape is ", map.rows, " x ", map.columns, " x ",
+           map.channels(), ", but the model's feature maps have ", map_channels[layer],
+           " channels (the last axis)");
+    }
+  }
+  return picture;
+}
+
+/// The images of one or more lists, each known to have its label file and feature maps.
+class LabelledImages {
+ public:
+  /// With `expected` classes, those of a model, the lists need no classes.txt of their own.
+  LabelledImages(std::span<const std::filesystem::path> lists, const ImageSources& sources,
+                 Legend expected = {})
+      : legend_(std::move(expected)), warn_(sources.warn) {
+    require<OptionError>(!lists.empty(), "no list of images was given");
+    for (const std::filesystem::path& path : lists) {
+      ImageList list = read_image_list(path);
+      adopt_legend(list.legend, path, &path == lists.data());
+      drop_unlabelled(list.images, path, sources.skip_unlabelled);
+      images_.insert(images_.end(), list.images.begin(), list.images.end());
+    }
+    attach_feature_maps(images_, sources.feature_maps);
+    grey_masks_ = std::ranges::all_of(images_, [&](const ImageFiles& files) {
+      const LabelFile file = read_label_file(files.labels);
+      return file.kind == LabelFile::Kind::grey && could_be_mask(file, legend_);
+    });
+  }
+
+  [[nodiscard]] int size() const { return static_cast<int>(images_.size()); }
+  [[nodiscard]] std::span<const ImageFiles> files() const { return images_; }
+  [[nodiscard]] const Legend& legend() const { return legend_; }
+
+  [[nodiscard]] Labelling read_labels(int index) const {
+    LabelFile file = read_label_file(images_[index].labels);
+    return about_labels(index,
+                        [&] { return interpret_labels(std::move(file), legend_, grey_masks_); });
+  }
+
+  /// Calls use(index, graph, counts) for each image, where graph = graph_of(its files) and `counts`
+  /// is from `count_labels`. Then warns of colours that no class has.
+  void for_each(const Threads& threads, auto&& graph_of, auto&& use) const {
+    std::vector<std::map<Rgb, std::int64_t>> unlisted(size());
+    threads.for_each(size(), [&](int index, int /*worker*/) {
+      auto graph = graph_of(images_[index]);
+      const Labelling truth = read_labels(index);
+      unlisted[index] = truth.unlisted;
+      Matrix<int> counts = about_labels(index, [&] {
+        return count_labels(graph.superpixels, truth.labels, static_cast<int>(legend_.size()));
+      });
+      use(index, std::move(graph), std::move(counts));
+    });
+    warn_of(unlisted);
+  }
+
+ private:
+  template <std::invocable Action>
+  std::invoke_result_t<Action> about_labels(int index, Action&& action) const {
+    try {
+      return action();
+    } catch (const Error& error) {
+      fail(images_[index].labels.string(), ": ", error.what());
+    }
+  }
+
+  void adopt_legend(const Legend& found, const std::filesystem::path& list, bool is_first) {
+    require(!found.empty() || !legend_.empty(), list.string(),
+            ": there is no classes.txt beside the folder of images");
+    if (found.empty()) {
+      return;
+    }
+    const auto same = [&](const LegendEntry& one, const LegendEntry& other) {
+      return one.index == other.index && one.name == other.name &&
+             (is_first || one.colour == other.colour);
+    };
+    require(legend_.empty() || std::ranges::equal(legend_, found, same), list.string(),
+            ": its classes differ from those of ", is_first ? "the model" : "the first list");
+    legend_ = found;
+  }
+
+  void drop_unlabelled(std::vector<ImageFiles>& images, const std::filesystem::path& list,
+                       bool allowed) const {
+    const auto unlabelled = [](const ImageFiles& files) { return !exists(files.labels); };
+    const auto first = std::ranges::find_if(images, unlabelled);
+    if (first == images.end()) {
+      return;
+    }
+    const auto count = std::ranges::count_if(images, unlabelled);
+    const std::string message =
+        concatenate(first->labels.string(), ": the label file is missing (", count, " of the ",
+                    images.size(), " in ", list.string(), count == 1 ? " is)" : " are)");
+    require(count < std::ssize(images), message);
+    require(allowed, message, "; --skip-unlabelled leaves such images out");
+    warn_(message + "; those images are left out");
+    std::erase_if(images, unlabelled);
+  }
+
+  void warn_of(const std::vector<std::map<Rgb, std::int64_t>>& unlisted) const {
+    constexpr std::size_t most_shown = 10;
+    std::map<Rgb, std::pair<std::int64_t, int>> totals;  // Pixels, and an image that has some.
+    for (int index = 0; index < size(); ++index) {
+      for (const auto& [colour, pixels] : unlisted[index]) {
+        totals.try_emplace(colour, 0, index).first->second.first += pixels;
+      }
+    }
+    std::size_t shown = 0;
+    for (const auto& [colour, total] : totals) {
+      if (shown++ == most_shown) {
+        warn_(concatenate(totals.size() - most_shown, " more colours belong to no class"));
+        break;
+      }
+      warn_(concatenate("no class has the colour ", +colour[0], ' ', +colour[1], ' ', +colour[2],
+                        "; its ", total.first, " pixels count as void (first in ",
+                        images_[total.second].labels.string(), ')'));
+    }
+  }
+
+  std::vector<ImageFiles> images_;
+  Legend legend_;
+  std::function<void(const std::string&)> warn_;
+  /// Grey 255 is void, unless every label file could be a mask in the classes' own greys.
+  bool grey_masks_ = false;
+};
+
+}  // namespace hades

@@ -1,0 +1,110 @@
+// A trained segmentation model, and its file.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <hades/io/container.hpp>
+#include <hades/workflow/segmentation_data.hpp>
+
+namespace hades {
+
+namespace detail {
+
+[[nodiscard]] inline Json save_legend(const Legend& legend) {
+  Json saved = Json::array();
+  for (const auto& [index, name, colour] : legend) {
+    saved.push_back({{"index", index}, {"name", pack(name)}});
+    if (colour) {
+      saved.back()["colour"] = *colour;
+    }
+  }
+  return saved;
+}
+
+[[nodiscard]] inline Legend load_legend(const Json& saved) {
+  Legend legend;
+  for (const Json& entry : saved) {
+    const int index = entry.at("index").get<int>();
+    require(index > (legend.empty() ? -1 : legend.back().index) && index < void_index,
+            "a class has the index ", index);
+    const auto& name = entry.at("name").get_binary();
+    legend.push_back({index, {name.begin(), name.end()}});
+    if (entry.contains("colour")) {
+      legend.back().colour = entry.at("colour").get<Rgb>();
+    }
+  }
+  return legend;
+}
+
+}  // namespace detail
+
+/// Any number of threads may use one model at once.
+class SegmentationModel {
+ public:
+  static constexpr std::string_view kind = "segmentation";
+
+  SegmentationModel(const SegmentationData& data, std::vector<double> weights)
+      : SegmentationModel(data.legend, data.encoder, data.problem, std::move(weights)) {}
+
+  static SegmentationModel load(const std::filesystem::path& path) { return load(Container(path)); }
+
+  static SegmentationModel load(const Container& container) {
+    return container.read(kind, [](const Json& saved) {
+      Legend legend = detail::load_legend(saved.at("classes"));
+      ImageEncoder encoder = detail::load_encoder(saved.at("encoder"));
+      SegmentationCrf crf = make_segmentation_crf(encoder, static_cast<int>(legend.size()),
+                                                  saved.at("pairwise_scale").get<double>());
+      return SegmentationModel(std::move(legend), std::move(encoder), std::move(crf),
+                               unpack<double>(saved.at("weights")));
+    });
+  }
+
+  void save(const std::filesystem::path& path) const {
+    const GraphCrfOptions& options = crf_.layout().options();
+    Json saved{{"kind", kind}};
+    saved["classes"] = detail::save_legend(legend_);
+    saved["encoder"] = detail::save_encoder(encoder_);
+    saved["pairwise_scale"] = options.edge_types > 0 ? options.pairwise_scale : 0;
+    saved["weights"] = pack(weights_);
+    write_container(path, saved);
+  }
+
+  [[nodiscard]] const Legend& legend() const { return legend_; }
+  [[nodiscard]] const ImageEncoder& encoder() const { return encoder_; }
+  [[nodiscard]] const SegmentationCrf& crf() const { return crf_; }
+  [[nodiscard]] Weights weights() const { return weights_; }
+
+  /// A label for each superpixel of a graph from `encoder()`. Every prediction comes through here.
+  [[nodiscard]] std::vector<int> label(const FeatureGraph& graph) const {
+    return crf_.predict(weights_, graph).labels;
+  }
+
+  /// Each pixel's place in `legend()`.
+  [[nodiscard]] LabelImage predict(const Picture& picture) const {
+    const ImageGraph image = encoder_(picture);
+    return paint(image.superpixels, label(image.graph));
+  }
+
+ private:
+  SegmentationModel(Legend legend, ImageEncoder encoder, SegmentationCrf crf,
+                    std::vector<double> weights)
+      : legend_(std::move(legend)),
+        encoder_(std::move(encoder)),
+        crf_(std::move(crf)),
+        weights_(std::move(weights)) {
+    require(std::ssize(weights_) == crf_.dimension(), "there are ", weights_.size(),
+            " weights, expected ", crf_.dimension());
+    require(view(weights_).allFinite(), "a weight is not finite");
+  }
+
+  Legend legend_;
+  ImageEncoder encoder_;
+  SegmentationCrf crf_;
+  std::vector<double> weights_;
+};
+
+}  // namespace hades

@@ -7,10 +7,12 @@
 #include <cstddef>
 #include <cstdlib>
 #include <limits>
+#include <span>
 #include <vector>
 
 #include <hades/core/error.hpp>
 #include <hades/core/matrix.hpp>
+#include <hades/graph/aligned_vector.hpp>
 
 namespace hades {
 
@@ -21,6 +23,19 @@ inline constexpr Scalar forbidden = std::numeric_limits<Scalar>::infinity();
 /// The least energy of one term. It leaves room for sums, which must never reach minus infinity.
 template <std::floating_point Scalar>
 inline constexpr Scalar lowest_energy = std::numeric_limits<Scalar>::lowest() / Scalar{1e9};
+
+/// The index of the first NaN or value below `lowest_energy`, or the size if there is none. That
+/// usual case is one vectorised pass.
+template <std::floating_point Scalar>
+[[nodiscard]] std::size_t find_invalid_energy(std::span<const Scalar> energies) {
+  const auto is_valid = [](Scalar value) { return value >= lowest_energy<Scalar>; };
+  int faults = 0;
+  for (const Scalar value : energies) {
+    faults |= is_valid(value) ? 0 : 1;
+  }
+  return faults == 0 ? energies.size()
+                     : std::ranges::find_if_not(energies, is_valid) - energies.begin();
+}
 
 /// The length of a stored row of `labels` values: a whole number of vector registers.
 [[nodiscard]] constexpr int padded_width(int labels) {
@@ -63,19 +78,20 @@ class PairTables {
     const Shape shape = allocate(rows, columns);
     Scalar* straight = &values_[shape.start];
     Scalar* transposed = &values_[shape.transposed_start()];
-    bool forbids = false;
     for (int row = 0; row < rows; ++row) {
       for (int column = 0; column < columns; ++column) {
         const auto value = static_cast<Scalar>(energy(row, column));
-        require(value >= lowest_energy<Scalar>, "entry (", row, ", ", column, ") of table ", size(),
-                " is ", value, ", expected an energy of at least ", lowest_energy<Scalar>);
-        forbids |= value == forbidden<Scalar>;
         straight[static_cast<std::size_t>(row) * shape.width + column] = value;
         transposed[static_cast<std::size_t>(column) * shape.transposed_width + row] = value;
       }
     }
+    const std::span<const Scalar> entries(straight, transposed);
+    if (const auto fault = find_invalid_energy(entries); fault < entries.size()) {
+      fail("entry (", fault / shape.width, ", ", fault % shape.width, ") of table ", size(), " is ",
+           entries[fault], ", expected an energy of at least ", lowest_energy<Scalar>);
+    }
     shapes_.push_back(shape);
-    shapes_.back().forbids = forbids;
+    shapes_.back().forbids = std::ranges::count(entries, forbidden<Scalar>) > 0;
     return size() - 1;
   }
 
@@ -167,7 +183,7 @@ class PairTables {
   }
 
   std::vector<Shape> shapes_;
-  std::vector<Scalar> values_;
+  detail::AlignedVector<Scalar> values_;
   std::size_t used_ = 0;
 };
 

@@ -11,6 +11,7 @@
 
 #include <hades/core/error.hpp>
 #include <hades/core/matrix.hpp>
+#include <hades/graph/aligned_vector.hpp>
 #include <hades/graph/pair_tables.hpp>
 #include <hades/graph/topology.hpp>
 
@@ -152,16 +153,10 @@ class PairwiseModel {
   }
 
   void validate_unaries() const {
-    int faults = 0;  // Found without a branch, so that the usual case is one vectorised pass.
-    for (const Scalar value : unaries_) {
-      faults |= value >= lowest_energy<Scalar> ? 0 : 1;
-    }
-    for (int node = 0; faults != 0 && node < node_count(); ++node) {
-      for (int label = 0; label < label_count(node); ++label) {
-        const Scalar value = padded_unary(node)[label];
-        require(value >= lowest_energy<Scalar>, "label ", label, " of node ", node, " has energy ",
-                value, ", expected at least ", lowest_energy<Scalar>);
-      }
+    if (const auto fault = find_invalid_energy<Scalar>(unaries_); fault < unaries_.size()) {
+      const auto node = std::ranges::upper_bound(starts_, fault) - starts_.begin() - 1;
+      fail("label ", fault - starts_[node], " of node ", node, " has energy ", unaries_[fault],
+           ", expected at least ", lowest_energy<Scalar>);
     }
   }
 
@@ -186,7 +181,7 @@ class PairwiseModel {
   const Topology* topology_ = &no_topology;
   std::vector<int> label_counts_;
   std::vector<std::size_t> starts_{0};
-  std::vector<Scalar> unaries_;
+  detail::AlignedVector<Scalar> unaries_;
   std::vector<EdgeTerm<Scalar>> terms_;
   PairTables<Scalar> tables_;
   int max_label_count_ = 1;

@@ -49,6 +49,7 @@ class PairwiseReduction {
 
   [[nodiscard]] const PairwiseModel<double>& model() const { return model_; }
 
+  /// Without factors of higher order, this is the variable's own number.
   [[nodiscard]] int node(int variable) const { return nodes_[variable]; }
 
   /// The variable's label that is label 0 of its node: the observed one, or else 0.
@@ -64,7 +65,7 @@ class PairwiseReduction {
   }
 
  private:
-  /// The summed factors over each sorted set of free variables. The empty set holds the constant.
+  /// The summed factors over each sorted set of free variables. A constant joins variable 0.
   using Tables = std::map<std::vector<int>, std::vector<double>>;
 
   void observe(const FactorModel& source, std::span<const Observation> evidence) {
@@ -90,8 +91,15 @@ class PairwiseReduction {
       std::erase_if(scope, [&](int variable) { return counts_[variable] == 1; });
       std::ranges::sort(scope);
       scope.erase(std::unique(scope.begin(), scope.end()), scope.end());
+      if (scope.empty() && !counts_.empty()) {
+        scope.push_back(0);
+      }
+      std::size_t size = 1;
+      for (const int variable : scope) {
+        size *= counts_[variable];
+      }
       std::vector<double>& sums = tables[scope];
-      sums.resize(static_cast<std::size_t>(source.table_size(scope)));
+      sums.resize(size);
       for (double& sum : sums) {
         sum += factor.energies[source.entry(factor.scope, labels)];
         advance(scope, labels);
@@ -103,10 +111,10 @@ class PairwiseReduction {
   /// Steps to the next joint label of `scope`; after the last comes the first again.
   void advance(std::span<const int> scope, std::span<int> labels) const {
     for (auto variable = scope.rbegin(); variable != scope.rend(); ++variable) {
-      if (++labels[*variable] < counts_[*variable]) {
+      if (++labels[*variable] < first_labels_[*variable] + counts_[*variable]) {
         return;
       }
-      labels[*variable] = 0;
+      labels[*variable] = first_labels_[*variable];
     }
   }
 
@@ -121,18 +129,21 @@ class PairwiseReduction {
         node_counts.push_back(counts_[variable]);
       }
     };
+    int unplaced = 0;
+    const auto place_all_before = [&](int variable) {
+      while (unplaced < variable) {
+        place(unplaced++);
+      }
+    };
     for (const auto& [scope, energies] : tables) {
-      if (scope.size() == 1 || scope.size() == 2) {
-        place(scope[0]);
-      } else {
+      if (scope.size() != 1 && scope.size() != 2) {
+        place_all_before(scope.empty() ? 0 : scope[0]);
         factor_nodes_.push_back(static_cast<int>(node_counts.size()));
         node_counts.push_back(static_cast<int>(allowed_entries(energies).size()));
         std::ranges::for_each(scope, place);
       }
     }
-    for (int variable = 0; variable < std::ssize(counts_); ++variable) {
-      place(variable);
-    }
+    place_all_before(static_cast<int>(counts_.size()));
     return node_counts;
   }
 

@@ -11,7 +11,7 @@
 #include <hades/graph/pairwise_model.hpp>
 #include <hades/inference/fusion.hpp>
 #include <hades/inference/icm.hpp>
-#include <hades/inference/link_graph.hpp>
+#include <hades/inference/links.hpp>
 #include <hades/inference/map_solver.hpp>
 
 namespace hades {
@@ -61,7 +61,7 @@ class AlphaExpansion {
   static constexpr double violation_penalty = 1e9;
 
   void start(const PairwiseModel<Scalar>& model, std::span<const int> labels) {
-    graph_.build(model);
+    links_.build(model);
     model.validate_labels(labels);
     result_ = {.labels = {labels.begin(), labels.end()}, .energy = model.energy(labels)};
     proposal_.resize(labels.size());
@@ -71,7 +71,7 @@ class AlphaExpansion {
   /// the cut can neither raise the energy nor cause a cycle.
   bool fuse_proposal() {
     const bool feasible = result_.energy < forbidden<double>;
-    fusion_.prepare(graph_, result_.labels, proposal_,
+    fusion_.prepare(links_, result_.labels, proposal_,
                     feasible ? forbidden<double> : violation_penalty);
     fusion_.solve();
     ++result_.iterations;
@@ -83,7 +83,7 @@ class AlphaExpansion {
     if (proposal_ == result_.labels) {
       return false;
     }
-    const double energy = graph_.model().energy(proposal_);
+    const double energy = links_.model().energy(proposal_);
     if (feasible && energy >= result_.energy) {
       return false;
     }
@@ -93,7 +93,7 @@ class AlphaExpansion {
   }
 
   DescentOptions options_;
-  detail::LinkGraph<Scalar> graph_;
+  detail::Links<Scalar> links_;
   detail::Fusion<Scalar> fusion_;
   Icm<Scalar> icm_;
   std::vector<int> proposal_;

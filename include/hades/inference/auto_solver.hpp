@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <concepts>
-#include <vector>
 
 #include <hades/graph/pairwise_model.hpp>
 #include <hades/inference/alpha_expansion.hpp>
@@ -46,15 +45,14 @@ class AutoSolver {
     }
     const int affordable = affordable_sweeps(model);
     const int sweeps = std::clamp(affordable, least_sweeps, most_sweeps);
-    messages_.clear();
     const SweepOptions trws{
         .max_sweeps = sweeps, .tolerance = 1e-10, .time_limit = deadline.seconds_left()};
-    result_.absorb(passing_.solve(model, messages_, trws, true));
+    result_.absorb(passing_.solve(model, trws, true));
     if (!solved() && !deadline.passed()) {
       search_locally(model, sweeps / 4, deadline);
     }
     if (!solved() && affordable >= least_sweeps) {
-      branching_.improve(model, messages_, affordable, deadline, result_);
+      branching_.improve(model, passing_.messages(), affordable, deadline, result_);
     }
     return result_;
   }
@@ -93,7 +91,6 @@ class AutoSolver {
   Qpbo<Scalar> qpbo_;
   detail::MaxProduct<Scalar> passing_;
   detail::BranchingSearch<Scalar> branching_;
-  std::vector<Scalar> messages_;
   MapResult result_;
 };
 

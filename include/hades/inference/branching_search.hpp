@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <concepts>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -21,7 +22,7 @@ class BranchingSearch {
  public:
   /// Improves the labelling and the bound of `result` in about `sweeps` sweeps, starting from
   /// TRW-S's `messages`.
-  void improve(const PairwiseModel<Scalar>& model, std::vector<Scalar>& messages, int sweeps,
+  void improve(const PairwiseModel<Scalar>& model, std::span<const Scalar> messages, int sweeps,
                const Deadline& deadline, MapResult& result) {
     restricted_ = model;
     trws_.keep_beliefs();
@@ -30,7 +31,8 @@ class BranchingSearch {
     double least_closed = forbidden<double>;
     const int last_sweep = result.iterations + sweeps;
     while (result.iterations < last_sweep && !deadline.passed()) {
-      const MapResult& relaxed = trws_.solve(restricted_, messages, {sweeps_per_branch}, true);
+      const MapResult& relaxed = trws_.solve(restricted_, {sweeps_per_branch}, true, messages);
+      messages = trws_.messages();
       bound = std::max(bound, relaxed.lower_bound);
       result.iterations += relaxed.iterations;
       if (relaxed.energy < result.energy) {

@@ -13,7 +13,7 @@
 #include <utility>
 
 #include <hades/graph/pairwise_model.hpp>
-#include <hades/inference/link_graph.hpp>
+#include <hades/inference/links.hpp>
 #include <hades/inference/min_cut.hpp>
 
 namespace hades {
@@ -28,27 +28,27 @@ class Fusion {
  public:
   /// Sets up the choice. No term counts for more than `ceiling`, so a finite ceiling lets a fusion
   /// lower the number of forbidden states where it cannot avoid them all.
-  void prepare(const LinkGraph<Scalar>& graph, std::span<const int> first,
-               std::span<const int> second, double ceiling = forbidden<double>) {
-    const PairwiseModel<Scalar>& model = graph.model();
+  void prepare(const Links<Scalar>& links, std::span<const int> first, std::span<const int> second,
+               double ceiling = forbidden<double>) {
+    const PairwiseModel<Scalar>& model = links.model();
     nodes_ = model.node_count();
     repulsive_edge_.reset();
-    problem_.costs.assign(nodes_, {});
+    problem_.costs.resize(nodes_);
     problem_.edges.clear();
-    problem_.edges.reserve(model.edge_count());
+    problem_.edges.reserve(links.all().size());
     for (int node = 0; node < nodes_; ++node) {
       const Scalar* unary = model.padded_unary(node);
-      problem_.costs[node][0] += std::min<double>(unary[first[node]], ceiling);
-      problem_.costs[node][1] += std::min<double>(unary[second[node]], ceiling);
-      for (const Arc<Scalar>& arc : graph.later(node)) {
-        const TableView<Scalar> table = graph.outward(arc);
-        const auto row = [&](int label) {
-          const double weight = arc.weight;
-          return std::array{std::min(weight * table(label, first[arc.neighbour]), ceiling),
-                            std::min(weight * table(label, second[arc.neighbour]), ceiling)};
-        };
-        add_pair(node, arc.neighbour, {row(first[node]), row(second[node])});
-      }
+      problem_.costs[node] = {std::min<double>(unary[first[node]], ceiling),
+                              std::min<double>(unary[second[node]], ceiling)};
+    }
+    for (const auto& link : links.all()) {
+      const TableView<Scalar> table = links.view(link.table);
+      const auto row = [&](int label) {
+        const double weight = link.weight;
+        return std::array{std::min(weight * table(label, first[link.high]), ceiling),
+                          std::min(weight * table(label, second[link.high]), ceiling)};
+      };
+      add_pair(link.low, link.high, {row(first[link.low]), row(second[link.low])});
     }
   }
 

@@ -12,7 +12,7 @@
 #include <hades/graph/pairwise_model.hpp>
 #include <hades/inference/fusion.hpp>
 #include <hades/inference/icm.hpp>
-#include <hades/inference/link_graph.hpp>
+#include <hades/inference/links.hpp>
 #include <hades/inference/map_solver.hpp>
 
 namespace hades {
@@ -42,13 +42,13 @@ class Qpbo {
               " has ", model.label_count(node));
       last_labels_[node] = model.label_count(node) - 1;
     }
-    graph_.build(model);
-    fusion_.prepare(graph_, labels_, last_labels_);
+    links_.build(model);
+    fusion_.prepare(links_, labels_, last_labels_);
     return fusion_.repulsive_edge();
   }
 
   const MapResult& finish() {
-    const PairwiseModel<Scalar>& model = graph_.model();
+    const PairwiseModel<Scalar>& model = links_.model();
     const double bound = fusion_.solve();
     persistent_.resize(model.node_count());
     for (int node = 0; node < model.node_count(); ++node) {
@@ -68,7 +68,7 @@ class Qpbo {
   }
 
  private:
-  detail::LinkGraph<Scalar> graph_;
+  detail::Links<Scalar> links_;
   detail::Fusion<Scalar> fusion_;
   Icm<Scalar> icm_;
   std::vector<int> labels_;

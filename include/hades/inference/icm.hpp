@@ -89,7 +89,7 @@ class Icm {
 
   DescentOptions options_;
   detail::LinkGraph<Scalar> graph_;
-  std::vector<Scalar> scratch_;
+  detail::AlignedVector<Scalar> scratch_;
   std::vector<int> labels_;
   std::vector<char> stale_;
   MapResult result_;

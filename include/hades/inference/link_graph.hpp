@@ -1,5 +1,5 @@
-// A model's graph as solvers walk it: parallel edges summed into one link, the nodes in an order
-// that solves forests in one pass, and each node's links split into earlier and later ones.
+// A model's links as sweeps walk them: the nodes in an order that solves forests in one pass, and
+// each node's links split into earlier and later ones.
 #pragma once
 
 #include <algorithm>
@@ -13,6 +13,7 @@
 
 #include <hades/core/error.hpp>
 #include <hades/graph/pairwise_model.hpp>
+#include <hades/inference/links.hpp>
 
 namespace hades::detail {
 
@@ -32,14 +33,12 @@ class LinkGraph {
 
   /// Validates `model`, which must then stay alive and unchanged while this is in use.
   void build(const PairwiseModel<Scalar>& model) {
-    model.validate();
-    model_ = &model;
-    find_links();
+    links_.build(model);
     order_nodes();
     place_arcs();
   }
 
-  [[nodiscard]] const PairwiseModel<Scalar>& model() const { return *model_; }
+  [[nodiscard]] const PairwiseModel<Scalar>& model() const { return links_.model(); }
   [[nodiscard]] bool is_forest() const { return is_forest_; }
 
   /// In a forest every node follows its parent; otherwise this is the model's own order.
@@ -50,80 +49,26 @@ class LinkGraph {
   [[nodiscard]] Arcs later(int node) const { return between(2 * node + 1, 2 * node + 2); }
 
   /// The arc's table, without its weight, indexed [own label][neighbour's label].
-  [[nodiscard]] TableView<Scalar> outward(const Arc<Scalar>& arc) const { return view(arc.table); }
+  [[nodiscard]] TableView<Scalar> outward(const Arc<Scalar>& arc) const {
+    return links_.view(arc.table);
+  }
 
   /// The same, indexed [neighbour's label][own label].
   [[nodiscard]] TableView<Scalar> inward(const Arc<Scalar>& arc) const {
-    return view(arc.table ^ 1);
+    return links_.view(arc.table ^ 1);
   }
 
   /// The number of scalars in one message per link, each as wide as the link's wider end.
   [[nodiscard]] std::size_t message_size() const { return message_size_; }
 
  private:
-  struct Link {
-    int low = 0;
-    int high = 0;
-    int table = 0;  ///< As in an arc from `low`.
-    Scalar weight = 0;
-  };
-
   [[nodiscard]] Arcs between(int first, int last) const {
     return {arcs_.data() + starts_[first], arcs_.data() + starts_[last]};
   }
 
-  /// Sums of parallel edges are numbered after the model's own tables.
-  [[nodiscard]] TableView<Scalar> view(int oriented) const {
-    const int table = oriented >> 1;
-    const bool transposed = (oriented & 1) != 0;
-    return table < first_sum_ ? model_->tables().view(table, transposed)
-                              : sums_.view(table - first_sum_, transposed);
-  }
-
-  void find_links() {
-    const Topology& topology = model_->topology();
-    first_sum_ = model_->tables().size();
-    sums_.clear();
-    links_.clear();
-    links_.reserve(topology.edge_count());
-    latest_link_.assign(topology.node_count(), -1);
-    for (int node = 0; node < topology.node_count(); ++node) {
-      const int first_link = static_cast<int>(links_.size());
-      for (const auto [neighbour, edge] : topology.incident(node)) {
-        if (neighbour < node) {
-          continue;
-        }
-        const auto [table, weight] = model_->term(edge);
-        const int oriented = 2 * table + (topology.edge(edge).from == node ? 0 : 1);
-        if (latest_link_[neighbour] >= first_link) {
-          merge(links_[latest_link_[neighbour]], oriented, weight);
-        } else {
-          latest_link_[neighbour] = static_cast<int>(links_.size());
-          links_.push_back({node, neighbour, oriented, weight});
-        }
-      }
-    }
-  }
-
-  void merge(Link& link, int oriented, Scalar weight) {
-    const bool same_table = link.table >> 1 == oriented >> 1;
-    if (same_table && (link.table == oriented || !view(oriented).is_dense())) {
-      link.weight += weight;
-      return;
-    }
-    if (link.table >> 1 < first_sum_) {
-      const int sum =
-          sums_.add_zeros(model_->label_count(link.low), model_->label_count(link.high));
-      sums_.accumulate(sum, link.weight, view(link.table), view(link.table ^ 1));
-      link.table = 2 * (first_sum_ + sum);
-      link.weight = 1;
-    }
-    sums_.accumulate((link.table >> 1) - first_sum_, weight, view(oriented), view(oriented ^ 1));
-  }
-
   void order_nodes() {
-    const int nodes = model_->node_count();
-    const int links = static_cast<int>(links_.size());
+    const int nodes = model().node_count();
+    const int links = static_cast<int>(links_.all().size());
     order_.resize(nodes);
     is_forest_ = links <= nodes && links + order_breadth_first() == nodes;
     if (!is_forest_) {
@@ -134,7 +79,7 @@ class LinkGraph {
 
   /// Returns the number of components.
   int order_breadth_first() {
-    rank_.assign(model_->node_count(), -1);
+    rank_.assign(model().node_count(), -1);
     int components = 0;
     int placed = 0;
     const auto place = [&](int node) {
@@ -143,11 +88,13 @@ class LinkGraph {
         order_[placed++] = node;
       }
     };
-    for (int root = 0, next = 0; root < model_->node_count(); ++root) {
+    for (int root = 0, next = 0; root < model().node_count(); ++root) {
       components += rank_[root] < 0 ? 1 : 0;
       for (place(root); next < placed; ++next) {
-        for (const Incidence incidence : model_->topology().incident(order_[next])) {
-          place(incidence.neighbour);
+        for (const auto [neighbour, edge] : model().topology().incident(order_[next])) {
+          if (model().term(edge).weight > 0) {
+            place(neighbour);
+          }
         }
       }
     }
@@ -159,30 +106,26 @@ class LinkGraph {
     const auto bucket = [&](int node, int neighbour) {
       return 2 * node + (rank_[neighbour] > rank_[node] ? 1 : 0);
     };
-    starts_.assign(std::size_t{2} * model_->node_count() + 2, 0);
-    for (const Link& link : links_) {
+    starts_.assign(std::size_t{2} * model().node_count() + 2, 0);
+    for (const auto& link : links_.all()) {
       ++starts_[bucket(link.low, link.high) + 1];
       ++starts_[bucket(link.high, link.low) + 1];
     }
     // Now starts_[b + 1] is where bucket b starts; filling moves it to where b + 1 starts.
     std::exclusive_scan(starts_.begin(), starts_.end(), starts_.begin(), 0);
-    arcs_.resize(2 * links_.size());
+    arcs_.resize(2 * links_.all().size());
     message_size_ = 0;
-    for (const auto& [low, high, table, weight] : links_) {
+    for (const auto& [low, high, table, weight] : links_.all()) {
       const auto message = static_cast<std::uint32_t>(message_size_);
       arcs_[starts_[bucket(low, high) + 1]++] = {high, table, weight, message};
       arcs_[starts_[bucket(high, low) + 1]++] = {low, table ^ 1, weight, message};
-      message_size_ += padded_width(std::max(model_->label_count(low), model_->label_count(high)));
+      message_size_ += padded_width(std::max(model().label_count(low), model().label_count(high)));
     }
     require(message_size_ <= std::numeric_limits<std::uint32_t>::max(), "edges times labels is ",
             message_size_, ", above the limit of 2^32");
   }
 
-  const PairwiseModel<Scalar>* model_ = nullptr;
-  PairTables<Scalar> sums_;
-  int first_sum_ = 0;
-  std::vector<Link> links_;
-  std::vector<int> latest_link_;
+  Links<Scalar> links_;
   std::vector<int> order_;
   std::vector<int> rank_;
   std::vector<int> starts_;

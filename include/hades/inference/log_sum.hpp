@@ -18,14 +18,15 @@ class LogSum {
  public:
   /// What a row of alternatives costs.
   static auto total(const auto& energies) {
-    const auto least = energies.minCoeff();
+    const auto least = least_of(energies);
     return std::isinf(least) ? least : least - std::log((least - energies).exp().sum());
   }
 
-  /// `in` has `labels` real entries and total 0.
+  /// Sets `out` to the message minus `total`, which is that of `in` but finite.
   template <class Scalar, int Width>
-  void convolve(const Rows<Scalar, Width>& rows, const auto& in, int labels, Scalar weight,
-                TableView<Scalar> table, auto& out) {
+  void convolve(const Rows<Scalar, Width>& rows, auto& in, int labels, Scalar weight,
+                TableView<Scalar> table, Scalar total, auto& out) {
+    in -= total;
     const int width = static_cast<int>(std::max(in.size(), out.size()));
     const double cap = std::min<double>(table.cap, width);
     if (!table.is_dense() && weight * cap < safe_exponent) {
@@ -33,7 +34,7 @@ class LogSum {
       return;
     }
     // The max-product message is the largest term of each sum, by which the others are scaled.
-    MinSum::convolve(rows, in, labels, weight, table, out);
+    MinSum::convolve(rows, in, labels, weight, table, Scalar{0}, out);
     auto sum = rows.temporary(Temporary::sum, out.size());
     auto exponents = rows.temporary(Temporary::spread, out.size());
     sum.setZero();

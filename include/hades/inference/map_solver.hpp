@@ -20,7 +20,7 @@ enum class Feasibility {
   infeasible,  ///< It is proved that every labelling uses one.
 };
 
-[[nodiscard]] constexpr std::string_view to_string(Feasibility feasibility) {
+[[nodiscard]] constexpr std::string_view name_of(Feasibility feasibility) {
   if (feasibility == Feasibility::feasible) {
     return "feasible";
   }
@@ -32,7 +32,7 @@ inline constexpr double no_bound = -std::numeric_limits<double>::infinity();
 
 /// lower_bound <= least energy <= energy, up to the rounding of the model's scalar type.
 struct MapResult {
-  std::vector<int> labels;  ///< The best labelling seen; always one valid label per node.
+  std::vector<int> labels{};  ///< The best labelling seen; always one valid label per node.
   double energy = forbidden<double>;
   double lower_bound = no_bound;
   int iterations = 0;  ///< Sweeps, or cuts.

@@ -6,6 +6,7 @@
 #include <concepts>
 #include <cstddef>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include <hades/graph/pairwise_model.hpp>
@@ -14,6 +15,13 @@ namespace hades {
 
 /// How a reported log Z stands to the true one.
 enum class LogZKind { exact, lower_bound, estimate };
+
+[[nodiscard]] constexpr std::string_view name_of(LogZKind kind) {
+  if (kind == LogZKind::exact) {
+    return "exact";
+  }
+  return kind == LogZKind::lower_bound ? "lower bound" : "estimate";
+}
 
 /// A probability for each label of each node.
 class Marginals {

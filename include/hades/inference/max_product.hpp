@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <concepts>
+#include <span>
 #include <vector>
 
 #include <hades/core/error.hpp>
@@ -23,8 +24,8 @@ namespace detail {
 template <std::floating_point Scalar>
 class MaxProduct {
  public:
-  const MapResult& solve(const PairwiseModel<Scalar>& model, std::vector<Scalar>& messages,
-                         const SweepOptions& options, bool reweighted) {
+  const MapResult& solve(const PairwiseModel<Scalar>& model, const SweepOptions& options,
+                         bool reweighted, std::span<const Scalar> messages = {}) {
     options.validate();
     const Deadline deadline(options.time_limit);
     graph_.build(model);
@@ -32,13 +33,16 @@ class MaxProduct {
     beliefs_.resize(keeps_beliefs_ ? model.row_start(model.node_count()) : 0);
     result_.clear();
     if (graph_.is_forest()) {
-      solve_forest(messages);
+      solve_forest();
     } else {
-      passer_.start(graph_, messages, {reweighted, options.damping});
+      passer_.start(graph_, {reweighted, options.damping}, messages);
       sweep_until_done(options, deadline, reweighted);
     }
     return result_;
   }
+
+  /// Those of the last solve, from which the next may start.
+  [[nodiscard]] std::span<const Scalar> messages() const { return passer_.messages(); }
 
   /// Makes later solves keep each node's belief.
   void keep_beliefs() { keeps_beliefs_ = true; }
@@ -50,9 +54,8 @@ class MaxProduct {
 
  private:
   /// Dynamic programming: messages run from the leaves to the roots, and labels back.
-  void solve_forest(std::vector<Scalar>& messages) {
-    messages.clear();
-    passer_.start(graph_, messages, {});
+  void solve_forest() {
+    passer_.start(graph_, {});
     pass(PassDirection::backward);
     offer_labels();
     result_.lower_bound = result_.energy;
@@ -97,7 +100,7 @@ class MaxProduct {
 
   LinkGraph<Scalar> graph_;
   MessagePasser<Scalar, MinSum> passer_;
-  std::vector<Scalar> scratch_;
+  AlignedVector<Scalar> scratch_;
   std::vector<Scalar> beliefs_;
   bool keeps_beliefs_ = false;
   std::vector<int> labels_;
@@ -119,8 +122,7 @@ class SequentialMaxProduct {
   }
 
   const MapResult& solve(const PairwiseModel<Scalar>& model) {
-    messages_.clear();
-    return solve(model, messages_, options_.max_sweeps);
+    return body_.solve(model, options_, Reweighted);
   }
 
   /// Runs at most `sweeps` sweeps from `messages` and leaves the new ones there.
@@ -128,13 +130,14 @@ class SequentialMaxProduct {
                          int sweeps) {
     SweepOptions options = options_;
     options.max_sweeps = sweeps;
-    return body_.solve(model, messages, options, Reweighted);
+    const MapResult& result = body_.solve(model, options, Reweighted, messages);
+    messages.assign(body_.messages().begin(), body_.messages().end());
+    return result;
   }
 
  private:
   SweepOptions options_;
   detail::MaxProduct<Scalar> body_;
-  std::vector<Scalar> messages_;
 };
 
 /// Finds good labellings in the fewest sweeps, but proves a bound only on forests.

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <concepts>
 #include <span>
-#include <vector>
 
+#include <hades/graph/aligned_vector.hpp>
 #include <hades/graph/pairwise_model.hpp>
 #include <hades/inference/link_graph.hpp>
 #include <hades/inference/rows.hpp>
@@ -28,22 +28,24 @@ struct PassRule {
 template <std::floating_point Scalar, class Semiring>
 class MessagePasser {
  public:
-  /// Takes up `messages`, or zeros if their size does not fit. Both arguments must outlive the
-  /// passes. What an earlier model forbade is forgotten.
-  void start(const LinkGraph<Scalar>& graph, std::vector<Scalar>& messages, PassRule rule) {
+  /// Takes up `messages`, or zeros if their size does not fit; what they forbid is forgotten.
+  /// `graph` must outlive the passes.
+  void start(const LinkGraph<Scalar>& graph, PassRule rule, std::span<const Scalar> messages = {}) {
     graph_ = &graph;
     reweighted_ = rule.reweighted;
     damping_ = static_cast<Scalar>(rule.damping);
     if (messages.size() == graph.message_size()) {
-      for (Scalar& value : messages) {
-        value = std::abs(value) < -lowest_energy<Scalar> ? value : 0;
-      }
+      messages_.resize(messages.size());
+      std::ranges::transform(messages, messages_.begin(), [](Scalar value) {
+        return std::abs(value) < -lowest_energy<Scalar> ? value : 0;
+      });
     } else {
-      messages.assign(graph.message_size(), 0);
+      messages_.assign(graph.message_size(), 0);
     }
-    messages_ = messages.data();
-    overwritten_.assign(damping_ > 0 ? messages.size() : 0, 0);
+    overwritten_.assign(damping_ > 0 ? messages_.size() : 0, 0);
   }
+
+  [[nodiscard]] std::span<const Scalar> messages() const { return messages_; }
 
   /// One pass, which shows `visit(node, belief)` each node's unary plus its incoming messages.
   ///
@@ -62,7 +64,7 @@ class MessagePasser {
       auto belief = rows.temporary(Temporary::belief, rows.width(node));
       belief = rows.unary(node);
       for (const Arc<Scalar>& arc : all) {
-        belief += rows.at(messages_ + arc.message, belief.size());
+        belief += rows.at(&messages_[arc.message], belief.size());
       }
       visit(node, belief);
 
@@ -92,12 +94,15 @@ class MessagePasser {
       auto costs = rows.temporary(Temporary::belief, rows.width(node));
       costs = rows.unary(node);
       for (const Arc<Scalar>& arc : graph_->later(node)) {
-        costs += rows.at(messages_ + arc.message, costs.size());
+        costs += rows.at(&messages_[arc.message], costs.size());
       }
       for (const Arc<Scalar>& arc : graph_->earlier(node)) {
         rows.add_table_row(costs, arc.weight, graph_->inward(arc), labels[arc.neighbour]);
       }
-      labels[node] = rows.best_label(costs);
+      // Few labels change between sweeps, so behind this branch the next node need not wait.
+      if (const int best = rows.best_label(costs); best != labels[node]) {
+        labels[node] = best;
+      }
     }
   }
 
@@ -107,14 +112,14 @@ class MessagePasser {
   template <int Width>
   Scalar send(const Rows<Scalar, Width>& rows, const auto& belief, int labels,
               const Arc<Scalar>& arc) {
-    Scalar* const slot = messages_ + arc.message;
+    Scalar* const slot = &messages_[arc.message];
     auto cavity = rows.temporary(Temporary::cavity, belief.size());
     cavity = belief - rows.at(slot, belief.size()).min(largest_finite<Scalar>);
     const Scalar constant = Semiring::total(cavity);
-    cavity -= std::min(constant, largest_finite<Scalar>);
 
     auto message = rows.temporary(Temporary::message, rows.width(arc.neighbour));
-    semiring_.convolve(rows, cavity, labels, arc.weight, graph_->outward(arc), message);
+    semiring_.convolve(rows, cavity, labels, arc.weight, graph_->outward(arc),
+                       std::min(constant, largest_finite<Scalar>), message);
     if (damping_ > 0) {
       Scalar* const previous = overwritten_.data() + arc.message;
       message = (1 - damping_) * message + damping_ * rows.at(previous, message.size());
@@ -126,8 +131,8 @@ class MessagePasser {
 
   const LinkGraph<Scalar>* graph_ = nullptr;
   Semiring semiring_;
-  Scalar* messages_ = nullptr;
-  std::vector<Scalar> overwritten_;  ///< For damping: each link's message in the other direction.
+  AlignedVector<Scalar> messages_;
+  AlignedVector<Scalar> overwritten_;  ///< For damping: each link's message in the other direction.
   Scalar damping_ = 0;
   bool reweighted_ = false;
 };

@@ -4,18 +4,16 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <numeric>
 #include <vector>
 
-#include <boost/graph/boykov_kolmogorov_max_flow.hpp>
-#include <boost/property_map/function_property_map.hpp>
-
 #include <hades/core/error.hpp>
 #include <hades/graph/pair_tables.hpp>
-#include <hades/inference/flow_graph.hpp>
+#include <hades/inference/max_flow.hpp>
 
 namespace hades::detail {
 
@@ -49,6 +47,7 @@ class MinCut {
       cost += settle_nodes(problem);
       cost += fold_edges(problem);
     }
+    push_across_edges(problem);
     for (const int node : open_nodes_) {
       cost += std::ranges::min(problem.costs[node]);
     }
@@ -62,11 +61,11 @@ class MinCut {
   [[nodiscard]] int side(int node) const { return sides_[node] == 1 ? 1 : 0; }
 
  private:
-  using Index = flow::Index;
+  using Index = residual::Index;
 
   static constexpr std::uint8_t open = 2;
   /// Settling goes on while a round removes at least one node in so many.
-  static constexpr std::size_t worthwhile_share = 8;
+  static constexpr std::size_t worthwhile_share = 4;
   /// Stands for a forbidden capacity, since flow is subtracted from it.
   static constexpr double uncuttable = std::numeric_limits<double>::max() / 4;
 
@@ -116,6 +115,25 @@ class MinCut {
     return cost;
   }
 
+  /// Sends flow from the source to the sink over every path of one edge, which is far cheaper here
+  /// than in the search trees. No cut changes its cost.
+  static void push_across_edges(CutProblem& problem) {
+    for (auto& [from, to, forward, backward] : problem.edges) {
+      auto& from_costs = problem.costs[from];
+      auto& to_costs = problem.costs[to];
+      const double from_excess = from_costs[1] - from_costs[0];
+      const double to_excess = to_costs[1] - to_costs[0];
+      const double flow = std::max(std::min({from_excess, forward, -to_excess}), 0.0) -
+                          std::max(std::min({to_excess, backward, -from_excess}), 0.0);
+      if (std::isfinite(flow)) {
+        forward -= flow;
+        backward += flow;
+        from_costs[1] -= flow;
+        to_costs[1] += flow;
+      }
+    }
+  }
+
   /// The open nodes become vertices 0, 1, ..., followed by the source (side 0) and the sink.
   void build_graph(const CutProblem& problem) {
     const std::size_t arcs = 2 * (problem.edges.size() + open_nodes_.size());
@@ -131,8 +149,8 @@ class MinCut {
       ++next[tail + 1];
       ++next[head + 1];
     });
+    graph_.arcs.resize(std::reduce(next.begin(), next.end()));
     std::exclusive_scan(next.begin(), next.end(), next.begin(), Index{0});
-    graph_.arcs.resize(arcs);
     for_each_arc_pair(problem, [&](Index tail, Index head, double forward, double backward) {
       const Index arc = next[tail + 1]++;
       const Index twin = next[head + 1]++;
@@ -146,7 +164,7 @@ class MinCut {
       const auto [on_zero, on_one] = problem.costs[open_nodes_[vertex]];
       if (on_one > on_zero) {
         visit(source(), vertex, on_one - on_zero, 0.0);
-      } else {
+      } else if (on_zero > on_one) {
         visit(vertex, sink(), on_zero - on_one, 0.0);
       }
     }
@@ -155,21 +173,10 @@ class MinCut {
     }
   }
 
-  /// Afterwards the sink's search tree holds exactly the vertices that can still reach it.
   double max_flow() {
-    flow::Arc* const arcs = graph_.arcs.data();
-    const auto residuals = boost::make_function_property_map<Index>(
-        [arcs](Index arc) -> double& { return arcs[arc].residual; });
-    const auto twins =
-        boost::make_function_property_map<Index>([arcs](Index arc) { return arcs[arc].twin; });
-    parents_.resize(sink() + 1);
-    trees_.resize(sink() + 1);
-    depths_.assign(sink() + 1, 0);
-    const double flow = boost::boykov_kolmogorov_max_flow(
-        graph_, residuals, residuals, twins, parents_.data(), trees_.data(), depths_.data(),
-        boost::typed_identity_property_map<Index>{}, source(), sink());
+    const double flow = max_flow_.solve(graph_, source(), sink());
     for (Index vertex = 0; vertex < source(); ++vertex) {
-      sides_[open_nodes_[vertex]] = trees_[vertex] == boost::white_color ? 1 : 0;
+      sides_[open_nodes_[vertex]] = max_flow_.reaches_sink(vertex) ? 1 : 0;
     }
     return flow < uncuttable / 2 ? flow : forbidden<double>;
   }
@@ -181,10 +188,8 @@ class MinCut {
   std::vector<int> open_nodes_;
   std::vector<std::array<double, 2>> stakes_;  ///< The most that a node can pay on each side.
   std::vector<Index> vertex_of_;
-  flow::Graph graph_;
-  std::vector<Index> parents_;
-  std::vector<boost::default_color_type> trees_;
-  std::vector<int> depths_;
+  residual::Graph graph_;
+  residual::MaxFlow max_flow_;
 };
 
 }  // namespace hades::detail

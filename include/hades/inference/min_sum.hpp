@@ -10,18 +10,21 @@ namespace hades::detail {
 
 struct MinSum {
   /// What a row of alternatives costs.
-  static auto total(const auto& energies) { return energies.minCoeff(); }
+  static auto total(const auto& energies) { return least_of(energies); }
 
-  /// `in` has `labels` real entries and total 0.
+  /// Sets `out` to the message minus `total`, which is that of `in` but finite. Subtracting last
+  /// lets the processor start on the table before it knows the total.
   template <class Scalar, int Width>
   static void convolve(const Rows<Scalar, Width>& rows, const auto& in, int labels, Scalar weight,
-                       TableView<Scalar> table, auto& out) {
+                       TableView<Scalar> table, Scalar total, auto& out) {
     if (table.is_dense()) {
       dense(rows, in, labels, weight, table, out);
+      out -= total;
     } else if (table.cap <= 1 && in.size() == out.size()) {
-      out = in.min(weight * table.cap);
+      out = (in - total).min(weight * table.cap);
     } else {
-      truncated_linear(rows, in, weight, table.cap, out);
+      const Scalar* envelope = cone_envelope(rows, in, weight, table.cap, out.size());
+      out = (rows.at(envelope, out.size()) - total).min(weight * table.cap);
     }
   }
 
@@ -30,20 +33,21 @@ struct MinSum {
   static void dense(const Rows<Scalar, Width>& rows, const auto& in, int labels, Scalar weight,
                     TableView<Scalar> table, auto& out) {
     const Eigen::Index width = out.size();
-    const Scalar* row = table.values;
-    out = in[0] + weight * rows.at(row, width);
-    for (int label = 1; label < labels; ++label) {
-      row += width;
-      out = out.min(in[label] + weight * rows.at(row, width));
+    const auto through = [&](int label) {
+      return in[label] + weight * rows.at(table.values + label * width, width);
+    };
+    out = through(labels - 1);
+    for (int label = 0; label + 1 < labels; label += 2) {
+      out = out.min(through(label).min(through(label + 1)));
     }
   }
 
   /// The lower envelope of cones. A short reach is covered by shifts of 1, 2, 4, ... labels, each
   /// a few vector operations; a long one by a scan in each direction.
   template <class Scalar, int Width>
-  static void truncated_linear(const Rows<Scalar, Width>& rows, const auto& in, Scalar slope,
-                               Scalar cap, auto& out) {
-    const Eigen::Index width = std::max(in.size(), out.size());
+  static const Scalar* cone_envelope(const Rows<Scalar, Width>& rows, const auto& in, Scalar slope,
+                                     Scalar cap, Eigen::Index out_width) {
+    const Eigen::Index width = std::max(in.size(), out_width);
     Scalar* envelope = rows.guarded();
     if constexpr (Width == Eigen::Dynamic) {
       std::fill(envelope + in.size(), envelope + width + rows.margin, forbidden<Scalar>);
@@ -65,7 +69,7 @@ struct MinSum {
         envelope[label - 1] = std::min(envelope[label - 1], envelope[label] + slope);
       }
     }
-    out = rows.at(envelope, out.size()).min(slope * cap);
+    return envelope;
   }
 };
 

@@ -7,10 +7,10 @@
 #include <cstddef>
 #include <limits>
 #include <type_traits>
-#include <vector>
 
 #include <Eigen/Core>
 
+#include <hades/graph/aligned_vector.hpp>
 #include <hades/graph/pairwise_model.hpp>
 
 namespace hades::detail {
@@ -19,6 +19,30 @@ namespace hades::detail {
 /// infinity minus infinity would be NaN.
 template <class Scalar>
 inline constexpr Scalar largest_finite = std::numeric_limits<Scalar>::max();
+
+/// The least value of a padded row. It folds the row in halves, which stays in vector registers;
+/// Eigen 3.4's minCoeff goes through memory and takes longer than the rest of a Potts message.
+template <class Row>
+[[nodiscard]] auto least_of(const Row& row) {
+  constexpr int width = Row::SizeAtCompileTime;
+  constexpr int block = 8;
+  if constexpr (width == 1) {
+    return row[0];
+  } else if constexpr (width == 2 || width == 4 || width == 8 || width == 16 || width == 32) {
+    return least_of(row.template head<width / 2>().min(row.template tail<width / 2>()).eval());
+  } else {
+    if constexpr (width == Eigen::Dynamic) {
+      if (row.size() < block) {
+        return least_of(row.template head<2>().min(row.template tail<2>()).eval());
+      }
+    }
+    Eigen::Array<typename Row::Scalar, block, 1> least = row.template head<block>();
+    for (Eigen::Index start = block; start < row.size(); start += block) {
+      least = least.min(row.template segment<block>(start));
+    }
+    return least_of(least);
+  }
+}
 
 /// The temporaries that may be in use at once.
 enum class Temporary { belief, cavity, message, spread, sum, count };
@@ -33,7 +57,7 @@ class Rows {
   /// The forbidden values on either side of `guarded()`.
   static constexpr int margin = 16;
 
-  Rows(const PairwiseModel<Scalar>& model, std::vector<Scalar>& scratch)
+  Rows(const PairwiseModel<Scalar>& model, AlignedVector<Scalar>& scratch)
       : model_(&model), widest_(padded_width(model.max_label_count())) {
     const std::size_t rows = static_cast<std::size_t>(Temporary::count) + 2;
     scratch.assign(rows * widest_ + 2 * margin, forbidden<Scalar>);
@@ -43,7 +67,10 @@ class Rows {
     }
   }
 
-  [[nodiscard]] int labels(int node) const { return model_->label_count(node); }
+  [[nodiscard]] int labels(int node) const {
+    const int count = model_->label_count(node);
+    return is_fixed ? std::min(count, Width) : count;  // The limit lets short loops unroll.
+  }
   [[nodiscard]] int width(int node) const { return is_fixed ? Width : padded_width(labels(node)); }
 
   static Eigen::Map<Array> at(Scalar* values, Eigen::Index width) { return {values, width}; }
@@ -83,12 +110,13 @@ class Rows {
   /// excess over the minimum is blown up beyond every index, and the least excess + index is taken.
   [[nodiscard]] int best_label(const auto& energies) const {
     constexpr Scalar huge = largest_finite<Scalar>;
-    const Scalar least = energies.minCoeff();
+    const Scalar least = least_of(energies);
     if (least == forbidden<Scalar>) {
       return 0;
     }
-    return static_cast<int>(
-        ((energies - least) * huge * huge + indices(energies.size())).minCoeff());
+    auto keys = temporary(Temporary::spread, energies.size());
+    keys = (energies - least) * huge * huge + indices(energies.size());
+    return static_cast<int>(least_of(keys));
   }
 
  private:
@@ -99,7 +127,7 @@ class Rows {
 
 /// Calls `work(rows)` for the first of `Widths` that suits the model, else for dynamic rows.
 template <int... Widths, class Scalar>
-void with_rows_among(const PairwiseModel<Scalar>& model, std::vector<Scalar>& scratch,
+void with_rows_among(const PairwiseModel<Scalar>& model, AlignedVector<Scalar>& scratch,
                      auto&& work) {
   const auto attempt = [&]<int Width>(std::integral_constant<int, Width>) {
     return model.common_width() == Width && (work(Rows<Scalar, Width>(model, scratch)), true);
@@ -112,7 +140,7 @@ void with_rows_among(const PairwiseModel<Scalar>& model, std::vector<Scalar>& sc
 /// Calls `work(rows)` with the fastest rows for the model. Each width costs compile time, so
 /// double, which serves mostly models of mixed label counts, has fewer.
 template <class Scalar>
-void with_rows(const PairwiseModel<Scalar>& model, std::vector<Scalar>& scratch, auto&& work) {
+void with_rows(const PairwiseModel<Scalar>& model, AlignedVector<Scalar>& scratch, auto&& work) {
   if constexpr (std::same_as<Scalar, float>) {
     with_rows_among<2, 4, 8, 16, 24, 32>(model, scratch, work);
   } else {

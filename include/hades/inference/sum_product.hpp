@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <concepts>
-#include <vector>
 
 #include <hades/graph/pairwise_model.hpp>
 #include <hades/inference/link_graph.hpp>
@@ -31,8 +30,7 @@ class SumProduct {
   const MarginalResult& solve(const PairwiseModel<Scalar>& model) {
     const Deadline deadline(options_.time_limit);
     graph_.build(model);
-    messages_.clear();
-    passer_.start(graph_, messages_, {.damping = graph_.is_forest() ? 0 : options_.damping});
+    passer_.start(graph_, {.damping = graph_.is_forest() ? 0 : options_.damping});
     result_.marginals.reset(model);
     result_.iterations = 0;
     bool exact = false;
@@ -69,8 +67,7 @@ class SumProduct {
   SweepOptions options_ = defaults;
   detail::LinkGraph<Scalar> graph_;
   detail::MessagePasser<Scalar, detail::LogSum> passer_;
-  std::vector<Scalar> messages_;
-  std::vector<Scalar> scratch_;
+  detail::AlignedVector<Scalar> scratch_;
   double change_ = 0;
   MarginalResult result_;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
@@ -22,6 +23,8 @@
 #include <hades/inference/max_product.hpp>
 #include <hades/inference/mean_field.hpp>
 #include <hades/inference/sum_product.hpp>
+#include <hades/io/text.hpp>
+#include <hades/io/uai.hpp>
 
 namespace hades {
 
@@ -41,7 +44,7 @@ struct VariableMarginals {
 
 struct Inference {
   MapResult map;
-  std::optional<VariableMarginals> marginals;
+  std::optional<VariableMarginals> marginals{};
 };
 
 /// A minimiser that `infer` knows by name.
@@ -53,6 +56,20 @@ struct InferenceMethod {
 namespace detail {
 
 using DoubleModel = PairwiseModel<double>;
+
+inline const InferenceMethod& chosen_method(const InferOptions& options,
+                                            std::span<const InferenceMethod> methods) {
+  require<OptionError>(options.time_limit >= 0, "the time limit is ", options.time_limit,
+                       ", expected at least 0");
+  std::string names;
+  for (const InferenceMethod& method : methods) {
+    if (method.name == options.method) {
+      return method;
+    }
+    names += concatenate(names.empty() ? "" : ", ", method.name);
+  }
+  fail<OptionError>("the method is ", excerpt(options.method), ", expected one of ", names);
+}
 
 inline MapResult minimise_forest(const DoubleModel& model, double /*seconds*/) {
   LinkGraph<double> graph;
@@ -128,17 +145,13 @@ inline constexpr auto inference_methods = std::to_array<InferenceMethod>({
                                      std::span<const Observation> evidence = {},
                                      const InferOptions& options = {},
                                      std::span<const InferenceMethod> methods = inference_methods) {
-  const auto method = std::ranges::find(methods, options.method, &InferenceMethod::name);
-  require<OptionError>(method != methods.end(), "there is no inference method '", options.method,
-                       "'");
-  require<OptionError>(options.time_limit >= 0, "the time limit is ", options.time_limit,
-                       ", expected at least 0");
+  const InferenceMethod& method = detail::chosen_method(options, methods);
   const Deadline deadline(options.time_limit);
   const PairwiseReduction reduction(source, evidence);
   const PairwiseModel<double>& model = reduction.model();
   const bool mean_field = options.method == "mean-field";
   const double share = options.marginals || mean_field ? 0.5 : 1;
-  MapResult found = method->minimise(model, share * deadline.seconds_left());
+  MapResult found = method.minimise(model, share * deadline.seconds_left());
 
   Inference inference;
   if (options.marginals || mean_field) {
@@ -149,7 +162,9 @@ inline constexpr auto inference_methods = std::to_array<InferenceMethod>({
     if (mean_field) {
       detail::offer_most_probable(model, result.marginals, found);
     }
-    if (found.feasibility() == Feasibility::infeasible) {
+    if (result.kind == LogZKind::exact && result.log_z == -forbidden<double>) {
+      found.raise_bound(forbidden<double>);
+    } else if (found.feasibility() == Feasibility::infeasible) {
       result.log_z = -forbidden<double>;
       result.kind = LogZKind::exact;
     }
@@ -163,6 +178,22 @@ inline constexpr auto inference_methods = std::to_array<InferenceMethod>({
   inference.map.raise_bound(found.gap() == 0 ? inference.map.energy : found.lower_bound);
   inference.map.iterations = found.iterations;
   return inference;
+}
+
+/// The same for a UAI file and, unless its path is empty, a file of evidence.
+[[nodiscard]] inline Inference infer_file(
+    const std::filesystem::path& model_path, const std::filesystem::path& evidence_path = {},
+    const InferOptions& options = {},
+    std::span<const InferenceMethod> methods = inference_methods) {
+  detail::chosen_method(options, methods);
+  const FactorModel model = read_uai(model_path);
+  const std::vector<Observation> evidence =
+      evidence_path.empty() ? std::vector<Observation>{} : read_uai_evidence(evidence_path, model);
+  try {
+    return infer(model, evidence, options, methods);
+  } catch (const Error& error) {
+    fail(model_path.string(), ": ", error.what());
+  }
 }
 
 }  // namespace hades

@@ -3,13 +3,12 @@
 // A moat is a set W around a terminal t. A connected set that holds t lies inside W or holds a
 // neighbour of W. So t may spend its weight on the tolls of all those neighbours at once, and
 //   weight(T) <= unspent + (what was spent on moats around r) - (the tolls left on T)
-// for every connected T and each of its terminals r. No moat grows around the root. Terminals whose
-// moats meet pool what they have left, so that one of them widens the moat for all.
+// for every connected T and each of its terminals r. No moat grows around the root.
 #pragma once
 
 #include <algorithm>
 #include <functional>
-#include <numeric>
+#include <limits>
 #include <queue>
 #include <span>
 #include <utility>
@@ -32,15 +31,14 @@ class DualAscent {
   DualAscent(const Instance& instance, const Deadline& deadline)
       : instance_(instance),
         terminals_(instance.terminals()),
-        tolls_(instance.tolls()),
-        budgets_(instance.node_count(), 0),
-        leaders_(instance.node_count()),
-        sizes_(instance.node_count(), 0),
+        tolls_(instance.node_count()),
+        budgets_(instance.weights),
         enclosing_(instance.node_count(), 0),
         visits_(instance.node_count(), 0) {
-    std::iota(leaders_.begin(), leaders_.end(), 0);
+    for (int node = 0; node < instance.node_count(); ++node) {
+      tolls_[node] = instance.toll(node);
+    }
     for (const int terminal : terminals_) {
-      budgets_[terminal] = instance.weights[terminal];
       if (terminal != instance.root) {
         waiting_.emplace(instance.topology.incident(terminal).size(), terminal);
       }
@@ -48,7 +46,7 @@ class DualAscent {
     while (!waiting_.empty() && !deadline.passed()) {
       const int terminal = waiting_.top().second;
       waiting_.pop();
-      grow(terminal, deadline);
+      grow(terminal);
     }
     for (const int terminal : terminals_) {
       unspent_ += budgets_[terminal];
@@ -109,54 +107,45 @@ class DualAscent {
 
   /// Widens the terminal's moat while its boundary is among the smallest, since a small one uses up
   /// the fewest tolls for its gain.
-  void grow(int terminal, const Deadline& deadline) {
+  void grow(int terminal) {
     visits_[terminal] = ++visit_;
     inside_.clear();
     boundary_.assign(1, terminal);
-    double spent = 0;
-    while (budgets_[terminal] > 0 && absorb_paid_nodes(terminal, spent) && !deadline.passed()) {
+    double& budget = budgets_[terminal];
+    while (budget > 0 && absorb_paid_nodes(budget)) {
       if (!waiting_.empty() && 4 * boundary_.size() > 5 * waiting_.top().first) {
         waiting_.emplace(boundary_.size(), terminal);
         break;
       }
-      double step = budgets_[terminal];
+      double spent = budget;
       for (const int node : boundary_) {
-        step = std::min(step, tolls_[node]);
+        spent = std::min(spent, tolls_[node]);
       }
       for (const int node : boundary_) {
-        tolls_[node] -= step;
+        tolls_[node] -= spent;
       }
-      budgets_[terminal] -= step;
-      spent += step;
+      budget -= spent;
       record_moat(terminal);
     }
-    sizes_[terminal] = inside_.size();
-    for (const auto& [node, spent_on_entry] : inside_) {
-      enclosing_[node] += spent - spent_on_entry;
+    for (const auto& [node, budget_on_entry] : inside_) {
+      enclosing_[node] += budget_on_entry - budget;
     }
   }
 
-  /// Moves the boundary past every node whose toll is paid. False if it meets the root or a larger
-  /// moat that still grows, which then takes over.
-  bool absorb_paid_nodes(int terminal, double spent) {
+  /// Moves the boundary past every node whose toll is paid. False if that reaches the root.
+  bool absorb_paid_nodes(double budget) {
     for (std::size_t index = 0; index < boundary_.size();) {
       const int node = boundary_[index];
       if (tolls_[node] > 0) {
         ++index;
         continue;
       }
-      if (const int other = leader(node); other != terminal) {
-        const bool larger =
-            budgets_[other] > 0 && sizes_[other] > std::max(inside_.size(), sizes_[terminal]);
-        if (larger || other == instance_.root) {
-          pool(terminal, other);
-          return false;
-        }
-        pool(other, terminal);
+      if (node == instance_.root) {
+        return false;
       }
       boundary_[index] = boundary_.back();
       boundary_.pop_back();
-      inside_.emplace_back(node, spent);
+      inside_.emplace_back(node, budget);
       for (const auto [neighbour, edge] : instance_.topology.incident(node)) {
         if (std::exchange(visits_[neighbour], visit_) != visit_) {
           boundary_.push_back(neighbour);
@@ -164,18 +153,6 @@ class DualAscent {
       }
     }
     return true;
-  }
-
-  void pool(int giver, int taker) {
-    budgets_[taker] += std::exchange(budgets_[giver], 0);
-    leaders_[giver] = taker;
-  }
-
-  int leader(int node) {
-    while (leaders_[node] != node) {
-      node = leaders_[node] = leaders_[leaders_[node]];
-    }
-    return node;
   }
 
   void record_moat(int terminal) {
@@ -188,11 +165,8 @@ class DualAscent {
   const Instance& instance_;
   std::vector<int> terminals_;
   std::vector<double> tolls_;
-  std::vector<double> budgets_;  ///< What each terminal has not spent.
-  std::vector<int>
-      leaders_;  ///< A union-find forest, with the terminal that leads each moat on top.
-  std::vector<std::size_t> sizes_;  ///< Of the moat that each leader last left.
-  std::vector<double> enclosing_;   ///< What was spent on the moats around each node.
+  std::vector<double> budgets_;    ///< What each terminal has not spent.
+  std::vector<double> enclosing_;  ///< What was spent on the moats around each node.
   double unspent_ = 0;
   std::vector<Moat> moats_;
   long recorded_nodes_ = 0;
@@ -200,7 +174,7 @@ class DualAscent {
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> waiting_;
   std::vector<long> visits_;
   long visit_ = 0;
-  std::vector<std::pair<int, double>> inside_;  ///< Each with what was spent before it joined.
+  std::vector<std::pair<int, double>> inside_;
   std::vector<int> boundary_;
 };
 

@@ -36,8 +36,11 @@ inline void offer_trees(const Instance& instance, std::span<const double> guide,
   std::vector<int> tree = pruned_tree(instance, terminals, guide);
   incumbent.offer(instance, tree);
 
+  std::vector<double> tolls(instance.node_count());
   for (int attempt = 0; attempt < regrowths; ++attempt) {
-    std::vector<double> tolls = instance.tolls();
+    for (int node = 0; node < instance.node_count(); ++node) {
+      tolls[node] = instance.toll(node);
+    }
     for (const int node : tree) {
       tolls[node] *= discount;
     }

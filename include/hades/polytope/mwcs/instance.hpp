@@ -26,14 +26,6 @@ struct Instance {
   /// What it costs to pass through the node.
   [[nodiscard]] double toll(int node) const { return is_terminal(node) ? 0 : -weights[node]; }
 
-  [[nodiscard]] std::vector<double> tolls() const {
-    std::vector<double> all(node_count());
-    for (int node = 0; node < node_count(); ++node) {
-      all[node] = toll(node);
-    }
-    return all;
-  }
-
   /// The root, then the other terminals from the heaviest down.
   [[nodiscard]] std::vector<int> terminals() const {
     std::vector<int> nodes;

@@ -77,9 +77,6 @@ class Solver {
     double bound = std::numeric_limits<double>::infinity();
     for (int round = 0;; ++round) {
       instance = Reducer(std::move(instance), removed, incumbent_).reduce(deadline_);
-      if (instance.root == no_node && removed.empty()) {
-        offer_trees(instance, instance.tolls(), 0, incumbent_);
-      }
       const DualAscent ascent(instance, deadline_);
       bound = std::min(bound, ascent.bound());
       if (bound > incumbent_.weight) {

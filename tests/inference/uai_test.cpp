@@ -1,0 +1,165 @@
+// UAI files, and inference on factor models against enumeration and published answers.
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <vector>
+
+#include <doctest/doctest.h>
+
+#include <hades/core/random.hpp>
+#include <hades/io/uai.hpp>
+#include <hades/workflow/infer.hpp>
+
+#include "support/real_data.hpp"
+
+namespace uai_test {
+
+using namespace hades;
+using doctest::Contains;
+
+FactorModel parse(const std::string& text) {
+  return read_uai(TextReader(text, "m.uai"));
+}
+
+TEST_CASE("the last variable of a scope runs fastest, however the file is saved") {
+  const FactorModel model = parse(
+      "\xEF\xBB\xBF"
+      "BAYES\r\n2\r\n2 3 \r\n1\r\n2 1 0\r\n\r\n6\r\n1 2 +3\r\n4 0 6e0");
+  CHECK(model.energy(std::vector{1, 0}) == -std::log(2));
+  CHECK(model.energy(std::vector{0, 1}) == -std::log(3));
+  CHECK(model.energy(std::vector{0, 2}) == forbidden<double>);
+}
+
+TEST_CASE("a bad UAI file is refused with its line and cause") {
+  const auto refuses = [](const std::string& text, const char* cause) {
+    CHECK_THROWS_WITH((void)parse(text), Contains(cause));
+  };
+  refuses("", "the file ends before its type");
+  refuses("MRF 1 2 0", "m.uai:1: the type is 'MRF'");
+  refuses("MARKOV\n2000000000\n2", "m.uai:2: the number of variables is 2000000000");
+  refuses("MARKOV 1 2000000000 0", "the cardinality of variable 0 is '2000000000'");
+  refuses("MARKOV 1 0 0", "the cardinality of variable 0 is '0'");
+  refuses("MARKOV 1 2 1\n1 1\n2 1 1", "m.uai:2: a variable of factor 0 is '1'");
+  refuses("MARKOV 1 2 1 1 0 3 1 1 1", "is 3, but its variables have 2 joint labels");
+  refuses("MARKOV 1 2 1 1 0 2 1 nan", "value 1 of factor 0 is 'nan'");
+  refuses("MARKOV 1 2 1 1 0 2 -1 1", "which is negative");
+  refuses("MARKOV 1 2 1 1 0 2 0.25", "the file ends before value 1 of factor 0");
+  refuses("MARKOV 1 2 1 1 0 2 1 1 1", "follows the last of the 1 tables");
+}
+
+TEST_CASE("evidence is read in its old and new forms") {
+  const auto evidence = [model = parse("MARKOV 2 2 3 0")](const std::string& text) {
+    return read_uai_evidence(TextReader(text, "m.evid"), model);
+  };
+  CHECK(evidence("1 1 2") == std::vector<Observation>{{1, 2}});
+  CHECK(evidence("1\n1 1 2") == std::vector<Observation>{{1, 2}});
+  CHECK(evidence("1\n0\n").empty());
+  CHECK(evidence("0").empty());
+  CHECK(evidence("").empty());
+  CHECK_THROWS_WITH(evidence("1 0 2"), Contains("the value of variable 0 is '2'"));
+  CHECK_THROWS_WITH(evidence("2 0 0 0 1"), Contains("observed as both 0 and 1"));
+  CHECK_THROWS_WITH(evidence("2 0 0 1"), Contains("the file ends before"));
+}
+
+/// Scopes of 0 to 4 variables, unsorted and with repeats.
+FactorModel random_factors(Random& random, int factors) {
+  FactorModel model;
+  for (int variable = 0; variable < 6; ++variable) {
+    model.label_counts.push_back(1 + random.below(3));
+  }
+  model.factors.resize(factors);
+  for (auto& [scope, energies] : model.factors) {
+    scope.resize(random.below(5));
+    std::ranges::generate(scope, [&] { return random.below(6); });
+    energies.resize(static_cast<std::size_t>(model.table_size(scope)));
+    std::ranges::generate(
+        energies, [&] { return random.below(8) == 0 ? forbidden<double> : random.normal(); });
+  }
+  return model;
+}
+
+struct Enumeration {
+  double least = forbidden<double>;
+  double z = 0;
+  double z_with_first_zero = 0;
+};
+
+Enumeration enumerate(const FactorModel& model, Observation observed) {
+  Enumeration exact;
+  std::vector<int> labels(6);
+  for (int code = 0; code < model.table_size(std::vector{0, 1, 2, 3, 4, 5}); ++code) {
+    for (int variable = 0, rest = code; variable < 6; rest /= model.label_counts[variable++]) {
+      labels[variable] = rest % model.label_counts[variable];
+    }
+    if (labels[observed.variable] == observed.label) {
+      exact.least = std::min(exact.least, model.energy(labels));
+      exact.z += std::exp(-model.energy(labels));
+      exact.z_with_first_zero += labels[0] == 0 ? std::exp(-model.energy(labels)) : 0;
+    }
+  }
+  return exact;
+}
+
+TEST_CASE("factors of any order and evidence give the enumerated answers") {
+  int forests = 0;
+  for (int seed = 0; seed < 200; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    const FactorModel model = random_factors(random, 1 + seed % 8);
+    const Observation observed{seed % 6, random.below(model.label_counts[seed % 6])};
+    const Enumeration exact = enumerate(model, observed);
+    const auto [map, marginals] = infer(model, std::vector{observed}, {.marginals = true});
+    if (exact.z == 0) {
+      CHECK(map.feasibility() == Feasibility::infeasible);
+      continue;
+    }
+    CHECK(map.energy == doctest::Approx(exact.least));
+    CHECK(map.labels[observed.variable] == observed.label);
+    CHECK(marginals->probabilities[observed.variable][observed.label] == 1);
+    if (marginals->kind == LogZKind::exact) {
+      ++forests;
+      CHECK(marginals->log_z == doctest::Approx(std::log(exact.z)));
+      CHECK(marginals->probabilities[0][0] == doctest::Approx(exact.z_with_first_zero / exact.z));
+    }
+  }
+  CHECK(forests > 50);
+}
+
+void check_published(const std::string& name, double optimum, const std::string& log_z) {
+  CAPTURE(name);
+  const auto path = test::data_path("uai") / name;
+  const std::filesystem::path evidence_path = path.string() + ".evid";
+  const FactorModel model = read_uai(path);
+  const auto evidence = std::filesystem::exists(evidence_path)
+                            ? read_uai_evidence(evidence_path, model)
+                            : std::vector<Observation>{};
+  CHECK(infer(model, evidence, {"trws"}).map.lower_bound <= optimum + 1e-6);
+  const MapResult best = infer(model, evidence).map;
+  CHECK(best.lower_bound <= optimum + 1e-6);
+  CHECK(best.feasibility() == Feasibility::feasible);
+  for (const char* family : {"Segmentation", "ObjectDetection", "pdb"}) {
+    if (name.find(family) != std::string::npos) {
+      CHECK(std::abs(best.energy - optimum) < 1e-6);
+    }
+  }
+  if (const auto published = parse_number<double>(log_z)) {
+    const double bound = infer(model, evidence, {"mean-field", true}).marginals->log_z;
+    CHECK(std::isfinite(bound));
+    CHECK(bound <= *published + 2e-3);
+  }
+}
+
+REAL_DATA_TEST_CASE("the UAI competition models meet their published answers", "uai") {
+  TextReader table(test::data_path("uai/optima.tsv"));
+  table.next_line();
+  int models = 0;
+  for (; auto line = table.next_line(); ++models) {
+    const std::string name(take_token(*line));
+    const auto optimum = table.number<double>(take_token(*line), "the optimum");
+    check_published(name, optimum, std::string(line->substr(line->rfind('\t') + 1)));
+  }
+  CHECK(models > 0);
+}
+
+}  // namespace uai_test

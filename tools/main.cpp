@@ -15,6 +15,7 @@
 
 #include "commands.hpp"
 #include "connected.hpp"
+#include "infer.hpp"
 #include "text.hpp"
 
 namespace hades::cli {
@@ -177,6 +178,20 @@ void add_connected(CLI::App& app) {
   verb.final_callback([arguments] { run_connected(*arguments); });
 }
 
+void add_infer(CLI::App& app) {
+  CLI::App& verb = *app.add_subcommand("infer", "Find a model's best labelling or its marginals");
+  const auto arguments = std::make_shared<InferArguments>();
+  add_path(verb, "FILE", arguments->model, "A graphical model in UAI format", true);
+  add_path(verb, "--evidence", arguments->evidence, "The observed variables");
+  verb.add_option("--method", arguments->method,
+                  "auto, tree, bp, trws, cut, qpbo, expansion, icm, mean-field, lp or exact");
+  verb.add_flag("--marginals", arguments->marginals, "Also find the marginals and log Z");
+  verb.add_option("--time-limit", arguments->time_limit,
+                  "After this many seconds, give the best answer so far");
+  verb.add_flag("--json", arguments->json, "Print one JSON object");
+  verb.final_callback([arguments] { run_infer(*arguments); });
+}
+
 int report(const char* message, int status) {
   fmt::print(stderr, "hades: {}\n", message);
   return status;
@@ -197,6 +212,7 @@ int main(int argc, char** argv) {
     add_train(app);
     add_model_verb(app, "predict", "Label data with a model", predict_actions);
     add_model_verb(app, "eval", "Score a model on labelled data", eval_actions);
+    add_infer(app);
     add_connected(app);
     app.parse(argc, argv);
     return std::fflush(stdout) == 0 ? 0 : report("cannot write to standard output", bad_data);

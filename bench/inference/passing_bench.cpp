@@ -1,0 +1,67 @@
+// Message passing against the textbook baseline, and the cost of a short warm call.
+#include <vector>
+
+#include <benchmark/benchmark.h>
+
+#include <hades/inference/max_product.hpp>
+
+#include "inference/models.hpp"
+#include "inference/textbook_passing.hpp"
+
+namespace hades::bench {
+namespace {
+
+/// Both sides run the same sweeps from cold messages and read one labelling. The library's time
+/// includes its validation and set-up.
+template <bool Reweighted>
+void race_textbook(benchmark::State& state, const PairwiseModel<float>& model, int sweeps) {
+  SequentialMaxProduct<float, Reweighted> solver(
+      {.max_sweeps = sweeps, .tolerance = 0, .label_every = sweeps});
+  const MapResult result = solver.solve(model);
+  TextbookPassing textbook(model, Reweighted);
+  double textbook_energy = 0;
+  race(
+      state, [&] { benchmark::DoNotOptimize(solver.solve(model).energy); },
+      [&] { textbook_energy = textbook.solve(result.iterations); });
+  state.counters["sweeps"] = result.iterations;
+  state.counters["energy_ratio"] = result.energy / textbook_energy;
+  if (Reweighted) {
+    state.counters["bound_ratio"] = result.lower_bound / textbook.bound();
+  }
+}
+
+void bp_general_tables(benchmark::State& state) {
+  race_textbook<false>(state, superpixel_instance(static_cast<int>(state.range(0))).model, 20);
+}
+BENCHMARK(bp_general_tables)->Arg(21);
+
+void trws_general_tables(benchmark::State& state) {
+  const int labels = static_cast<int>(state.range(0));
+  race_textbook<true>(state, superpixel_instance(labels).model, labels > 100 ? 2 : 20);
+}
+BENCHMARK(trws_general_tables)->Arg(2)->Arg(8)->Arg(21)->Arg(60)->Arg(500);
+
+void trws_tsukuba(benchmark::State& state) {
+  if (const auto tsukuba = tsukuba_instance(state, static_cast<float>(state.range(0)))) {
+    race_textbook<true>(state, tsukuba->model, 20);
+  }
+}
+BENCHMARK(trws_tsukuba)->ArgName("cap")->Arg(1)->Arg(2)->Iterations(3);
+
+/// What a learner pays for each example: validation, set-up, the sweeps and one labelling.
+void bp_warm_call(benchmark::State& state) {
+  const Instance instance = superpixel_instance(static_cast<int>(state.range(0)));
+  const int sweeps = static_cast<int>(state.range(1));
+  BeliefPropagation<float> solver({.label_every = sweeps});
+  std::vector<float> messages;
+  for ([[maybe_unused]] const auto iteration : state) {
+    benchmark::DoNotOptimize(solver.solve(instance.model, messages, sweeps).energy);
+  }
+}
+BENCHMARK(bp_warm_call)
+    ->ArgNames({"labels", "sweeps"})
+    ->ArgsProduct({{2, 21}, {1, 2}})
+    ->Unit(benchmark::kMicrosecond);
+
+}  // namespace
+}  // namespace hades::bench

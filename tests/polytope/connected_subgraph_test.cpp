@@ -15,7 +15,7 @@
 
 namespace hades::test::subgraph {
 
-std::vector<double> random_weights(int nodes, Random& random) {
+std::vector<double> signed_weights(int nodes, Random& random) {
   std::vector<double> weights(nodes);
   const bool with_ties = random.below(2) == 0;
   for (double& weight : weights) {
@@ -56,7 +56,7 @@ TEST_CASE("the heaviest connected subgraph is that of brute force, at any scale"
     CAPTURE(trial);
     const int nodes = 1 + random.below(13);
     const Topology graph = random_graph(nodes, random.below(3 * nodes), random);
-    std::vector<double> weights = random_weights(nodes, random);
+    std::vector<double> weights = signed_weights(nodes, random);
     const double scale = std::pow(1e9, trial % 3 - 1);
     view(weights) *= scale;
 
@@ -73,7 +73,7 @@ TEST_CASE("dual ascent bounds the optimum and spares one of its sets") {
   for (int trial = 0; trial < 600; ++trial) {
     CAPTURE(trial);
     const Topology graph = random_graph(11, 10 + random.below(15), random);
-    std::vector<double> weights = random_weights(11, random);
+    std::vector<double> weights = signed_weights(11, random);
     const bool rooted = trial % 2 == 0;
     weights[0] = 3;
     const double optimum = heaviest(graph, weights, rooted ? 1 : 0);
@@ -98,7 +98,7 @@ TEST_CASE("the rooted search alone proves the optimum, with arcs and without") {
     const auto same_ends = [](Edge a, Edge b) { return a == b || a == Edge{b.to, b.from}; };
     edges.erase(std::unique(edges.begin(), edges.end(), same_ends), edges.end());
     const Topology graph(13, edges);
-    std::vector<double> weights = random_weights(13, random);
+    std::vector<double> weights = signed_weights(13, random);
     weights[0] = 100;
 
     const mwcs::Instance instance = unreduced(graph, weights, 0);
@@ -133,7 +133,7 @@ TEST_CASE("empty, negative and disconnected graphs have their documented answers
 TEST_CASE("with no time the set is connected and the bound holds") {
   Random random(5);
   const Topology grid = grid_topology(14, 14);
-  const std::vector<double> weights = random_weights(grid.node_count(), random);
+  const std::vector<double> weights = signed_weights(grid.node_count(), random);
   const ConnectedSubgraph<> best = max_weight_connected_subgraph(grid, weights);
   const ConnectedSubgraph<> hasty = max_weight_connected_subgraph(grid, weights, {.time_limit = 0});
   REQUIRE(best.optimal);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <hades/core/problem.hpp>
+#include <hades/graph/pieces.hpp>
 #include <hades/graph/surrogate.hpp>
 
 namespace hades {
@@ -32,6 +33,7 @@ class TrainingGraph {
     }
     levels_.push_back({std::move(graph), {}});
     list_labelled_nodes();
+    list_connected_levels();
   }
 
   [[nodiscard]] const FeatureGraph& graph() const { return levels_.back().graph; }
@@ -45,6 +47,10 @@ class TrainingGraph {
   [[nodiscard]] std::span<const int> labelled_nodes(int level) const {
     return labelled_nodes_[level];
   }
+
+  /// The levels on which every supernode is connected, so that a set of supernodes is connected
+  /// exactly if their atoms are. The finest is always the last of them.
+  [[nodiscard]] std::span<const int> connected_levels() const { return connected_levels_; }
 
   /// With coarse levels: the surrogate with a supernode for each of `true_labels`, which gives the
   /// truth's features without a pass over the atoms.
@@ -76,9 +82,22 @@ class TrainingGraph {
     }
   }
 
+  void list_connected_levels() {
+    for (int level = 0; level < hierarchy_.level_count(); ++level) {
+      const std::span<const int> groups = hierarchy_.groups(level);
+      const Pieces pieces = find_pieces(
+          graph().topology, [](int /*atom*/) { return true; },
+          [&](int from, int to) { return groups[from] == groups[to]; });
+      if (pieces.count == hierarchy_.group_count(level)) {
+        connected_levels_.push_back(level);
+      }
+    }
+  }
+
   Hierarchy hierarchy_;
   std::vector<Surrogate> levels_;
   std::vector<std::vector<int>> labelled_nodes_;
+  std::vector<int> connected_levels_;
   std::vector<int> truth_;
   std::vector<int> true_labels_;
   Surrogate by_truth_;

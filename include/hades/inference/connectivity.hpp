@@ -31,6 +31,16 @@ struct Connectivity {
   return {label, penalty, std::move(border)};
 }
 
+/// The potentials that a solver adds to every model: those of its `potentials()`, if it has that.
+template <class Solver>
+[[nodiscard]] std::span<const Connectivity> potentials_of(const Solver& solver) {
+  if constexpr (requires { solver.potentials(); }) {
+    return solver.potentials();
+  } else {
+    return {};
+  }
+}
+
 /// The nodes on the rim of `grid_topology(rows, columns)`.
 [[nodiscard]] inline std::vector<int> grid_border(int rows, int columns) {
   std::vector<int> border;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <hades/graph/training_graph.hpp>
+#include <hades/inference/connectivity.hpp>
 #include <hades/inference/max_product.hpp>
 #include <hades/model/graph_energy.hpp>
 
@@ -30,11 +31,6 @@ inline void for_each_node_cost(const HammingLoss& loss, const GraphLabels& truth
   }
 }
 
-/// A solver that searches only some labellings declares `static constexpr bool constrained = true`.
-/// No other solver may then stand in for it.
-template <class Solver>
-concept ConstrainedSolver = MapSolver<Solver> && Solver::constrained;
-
 template <MapSolver Solver>
 class GraphOracle {
  public:
@@ -55,22 +51,23 @@ class GraphOracle {
     truth_ = &truth;
     memory_ = nullptr;
     energy_.bind(w, x.graph().shared_features);
-    return x.hierarchy().level_count();
+    choose_levels();
+    return static_cast<int>(levels_.size());
   }
 
   int bind(Weights w, const TrainingGraph& x, const GraphLabels& truth, Memory& memory,
            int effort) {
     const int levels = bind(w, x, truth);
-    memory.messages.resize(levels);
+    memory.messages.resize(x.hierarchy().level_count());
     memory_ = &memory;
     warm_sweeps_ = 1 << std::min(effort, 5);
     return levels;
   }
 
   double decode(int level, GraphLabels& y) {
-    level_ = level;
+    level_ = levels_[level];
     const double excess = solve(augmented_energy());
-    const std::span<const int> groups = input_->hierarchy().groups(level);
+    const std::span<const int> groups = input_->hierarchy().groups(level_);
     y.weights.clear();
     y.labels.resize(groups.size());
     for (std::size_t atom = 0; atom < groups.size(); ++atom) {
@@ -94,7 +91,7 @@ class GraphOracle {
   [[nodiscard]] double cost(int level) const {
     constexpr double per_weight = 150;
     constexpr double per_table_entry = 3;
-    const Topology& topology = input_->level(level).graph.topology;
+    const Topology& topology = input_->level(levels_[level]).graph.topology;
     const double labels = layout_->labels();
     const double sweeps = 1 + (memory_ != nullptr ? warm_sweeps_ : SweepOptions{}.max_sweeps);
     const double messages = layout_->table_count() > 0 ? 2 * sweeps * topology.edge_count() : 0;
@@ -105,6 +102,25 @@ class GraphOracle {
   }
 
  private:
+  /// With connectivity potentials, no other solver may stand in for this one.
+  [[nodiscard]] bool is_constrained() const { return !potentials_of(solver_).empty(); }
+
+  /// Connectivity carries over only to levels whose supernodes are connected, and a border, which
+  /// names atoms, to no coarse level.
+  void choose_levels() {
+    const auto has_border = [](const Connectivity& potential) {
+      return potential.border.has_value();
+    };
+    if (std::ranges::any_of(potentials_of(solver_), has_border)) {
+      levels_.assign(1, input_->hierarchy().finest());
+    } else if (is_constrained()) {
+      levels_.assign(input_->connected_levels().begin(), input_->connected_levels().end());
+    } else {
+      levels_.resize(input_->hierarchy().level_count());
+      std::iota(levels_.begin(), levels_.end(), 0);
+    }
+  }
+
   [[nodiscard]] bool is_finest() const { return level_ == input_->hierarchy().finest(); }
 
   /// Up to a constant, a supernode's loss for a label is minus the cost of its atoms that have it.
@@ -120,7 +136,7 @@ class GraphOracle {
 
   /// Sets `labels_` and returns how far their energy can be from the least.
   double solve(const PairwiseModel<Scalar>& model) {
-    if (layout_->table_count() == 0 && !ConstrainedSolver<Solver>) {
+    if (layout_->table_count() == 0 && !is_constrained()) {
       labels_.assign(model.node_count(), 0);
       for (const int node : input_->labelled_nodes(level_)) {
         const auto energies = model.unary(node);
@@ -130,6 +146,21 @@ class GraphOracle {
       return 0;
     }
     const MapResult& result = evaluation_ ? evaluate(model) : search(model);
+    if (is_constrained() && is_finest()) {
+      return admit_truth(model, result);
+    }
+    labels_ = result.labels;
+    return result.gap();
+  }
+
+  /// The truth is an output even if it breaks a potential, so it replaces a worse answer.
+  double admit_truth(const PairwiseModel<Scalar>& model, const MapResult& result) {
+    labels_ = truth_->labels;
+    std::ranges::replace(labels_, void_label, 0);
+    const double energy = model.energy(labels_);
+    if (energy < result.energy) {
+      return std::max(0.0, energy - result.lower_bound);
+    }
     labels_ = result.labels;
     return result.gap();
   }
@@ -148,7 +179,7 @@ class GraphOracle {
       return reference_.solve(model);
     } else {
       const MapResult& own = solver_.solve(model);
-      if (ConstrainedSolver<Solver> || own.gap() == 0) {
+      if (is_constrained() || own.gap() == 0) {
         return own;
       }
       evaluated_ = reference_.solve(model);
@@ -169,7 +200,8 @@ class GraphOracle {
   const GraphLabels* output_ = nullptr;
   Memory* memory_ = nullptr;
   int warm_sweeps_ = 0;
-  int level_ = 0;
+  std::vector<int> levels_;  ///< The levels of the hierarchy that are offered to the learner.
+  int level_ = 0;            ///< Of the hierarchy.
   std::vector<int> labels_;  ///< Of the supernodes of `level_`.
 };
 

@@ -79,6 +79,18 @@ TEST_CASE("a connected CRF skips levels with a split supernode, and void nodes c
   CHECK(coarse > 100);
 }
 
+TEST_CASE("a border leaves a CRF its finest level, and a soft potential no bound") {
+  Random random(12);
+  const GraphCrfOptions options{.labels = 2, .node_features = 3, .edge_types = 1};
+  const GraphExample example = random_graph_example(random, options, {.nodes = 9, .path = true});
+  const Crf crf(options, BranchAndCut<>({.potentials = {hole_free(1, {0, 8}, 0.5)}}));
+  const std::vector<double> w = random_weights(random, crf.dimension());
+  auto oracle = crf.make_oracle();
+  REQUIRE(oracle.bind(w, example.input, example.truth) == 1);
+  GraphLabels y;
+  CHECK(oracle.decode(0, y) == unknown_excess);
+}
+
 TEST_CASE("training is certified even where the truth is not connected") {
   Random random(11);
   const GraphCrfOptions options{.labels = 2, .node_features = 3, .edge_types = 1};

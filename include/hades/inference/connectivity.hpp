@@ -23,6 +23,8 @@ struct Connectivity {
   /// If given, it asks instead that each node *without* the label be connected, through such nodes,
   /// to one of these.
   std::optional<std::vector<int>> border{};
+
+  [[nodiscard]] bool is_hard() const { return penalty == forbidden<double>; }
 };
 
 /// Asks that the nodes with `label` enclose no others: the background reaches the `border`.

@@ -74,7 +74,7 @@ class GraphOracle {
       y.labels[atom] = truth_->labels[atom] == void_label ? void_label : labels_[groups[atom]];
     }
     output_ = &y;
-    return is_finest() ? excess : unknown_excess;
+    return is_finest() && !has_soft_potential() ? excess : unknown_excess;
   }
 
   void add_decoded_difference(FeatureSink out) const {
@@ -104,6 +104,11 @@ class GraphOracle {
  private:
   /// With connectivity potentials, no other solver may stand in for this one.
   [[nodiscard]] bool is_constrained() const { return !potentials_of(solver_).empty(); }
+
+  /// Its penalty is no part of the score, so the solver's bound says nothing about the hinge.
+  [[nodiscard]] bool has_soft_potential() const {
+    return !std::ranges::all_of(potentials_of(solver_), &Connectivity::is_hard);
+  }
 
   /// Connectivity carries over only to levels whose supernodes are connected, and a border, which
   /// names atoms, to no coarse level.

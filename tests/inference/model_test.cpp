@@ -6,6 +6,7 @@
 #include <doctest/doctest.h>
 
 #include <hades/graph/boost_graph.hpp>
+#include <hades/inference/any_solver.hpp>
 #include <hades/inference/auto_solver.hpp>
 
 #include "inference/random_models.hpp"
@@ -121,6 +122,23 @@ TEST_CASE("messages from another model keep the bound valid") {
 TEST_CASE("belief propagation stops once it has converged") {
   const RandomModel<float> random({50, 5, 5, false, Terms::metric, 0, 3}, 1);
   CHECK(BeliefPropagation<float>({.max_sweeps = 1000}).solve(random.model).iterations < 20);
+}
+
+TEST_CASE("a solver chosen by name is that solver") {
+  const RandomModel<double> random({30, 2, 2}, 3);
+  const PairwiseModel<double>& model = random.model;
+  const auto by_name = [&](const char* name) {
+    AnySolver<double> solver(name);
+    CHECK(solver.name() == name);
+    return solver.solve(model);
+  };
+  CHECK(by_name("bp").energy == BeliefPropagation<double>{}.solve(model).energy);
+  CHECK(by_name("trws").lower_bound == Trws<double>{}.solve(model).lower_bound);
+  CHECK(by_name("icm").labels == Icm<double>{}.solve(model).labels);
+  CHECK(by_name("expansion").labels == AlphaExpansion<double>{}.solve(model).labels);
+  CHECK(by_name("qpbo").lower_bound == Qpbo<double>{}.solve(model).lower_bound);
+  CHECK_THROWS_WITH(by_name("cut"), Contains("submodular"));
+  CHECK_THROWS_AS(by_name("best"), OptionError);
 }
 
 TEST_CASE("a Boost graph gives its edges in order") {

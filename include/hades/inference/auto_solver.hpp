@@ -3,8 +3,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <concepts>
 
+#include <hades/core/random.hpp>
 #include <hades/graph/pairwise_model.hpp>
 #include <hades/inference/alpha_expansion.hpp>
 #include <hades/inference/branching_search.hpp>
@@ -25,7 +27,7 @@ struct AutoOptions {
 
 /// Forests are solved by dynamic programming and submodular binary models by a cut. Others go
 /// through QPBO if binary, TRW-S, damped belief propagation, expansion moves and, while the work
-/// lasts, branch and bound.
+/// lasts, branch and bound and then fusion with perturbed answers.
 template <std::floating_point Value = float>
 class AutoSolver {
  public:
@@ -52,7 +54,11 @@ class AutoSolver {
       search_locally(model, sweeps / 4, deadline);
     }
     if (!solved() && affordable >= least_sweeps) {
-      branching_.improve(model, passing_.messages(), affordable, deadline, result_);
+      // Until a labelling is feasible only branching can help, and it may take all the time.
+      const double share = std::isinf(result_.gap()) ? 1 : 0.5;
+      branching_.improve(model, passing_.messages(), affordable,
+                         Deadline(share * deadline.seconds_left()), result_);
+      fuse_perturbed(model, affordable, deadline);
     }
     return result_;
   }
@@ -85,6 +91,37 @@ class AutoSolver {
     result_.absorb(expansion.improve(model, result_.labels));
     result_.absorb(
         Icm<Scalar>({.time_limit = deadline.seconds_left()}).improve(model, result_.labels));
+  }
+
+  /// Fuses in what belief propagation finds near the best labelling under seeded noise. Two good
+  /// labellings differ in small patches, and fusion keeps the better side of each.
+  void fuse_perturbed(const PairwiseModel<Scalar>& model, int sweeps, const Deadline& deadline) {
+    constexpr int sweeps_per_proposal = 10;
+    constexpr double most_noise = 6;  // In units of the gap per node.
+    constexpr double loyalty = 0.3;   // The bonus of the present label, as a share of the noise.
+    PairwiseModel<Scalar> noisy = model;
+    BeliefPropagation<Scalar> propagation({.max_sweeps = sweeps_per_proposal, .damping = 0.5});
+    AlphaExpansion<Scalar> expansion;
+    Icm<Scalar> icm;
+    Random random;
+    // Polishing and fusing a proposal take about as long as finding it.
+    for (int proposals = sweeps / (2 * sweeps_per_proposal); proposals > 0; --proposals) {
+      if (solved() || deadline.passed() || std::isinf(result_.gap())) {
+        return;
+      }
+      const double noise = most_noise * random.uniform() * result_.gap() / model.node_count();
+      for (int node = 0; node < model.node_count(); ++node) {
+        for (int label = 0; label < model.label_count(node); ++label) {
+          const double shift =
+              random.uniform(-1, 1) - (label == result_.labels[node] ? loyalty : 0);
+          noisy.unary(node)[label] = std::max(
+              model.unary(node)[label] + static_cast<Scalar>(noise * shift), lowest_energy<Scalar>);
+        }
+      }
+      const MapResult& proposal = icm.improve(model, propagation.solve(noisy).labels);
+      result_.absorb(expansion.fuse(model, result_.labels, proposal.labels));
+      result_.absorb(proposal);
+    }
   }
 
   AutoOptions options_;

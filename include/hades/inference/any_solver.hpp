@@ -1,0 +1,74 @@
+// A minimiser chosen by name at run time, so that a learner is compiled once for all of them.
+// Needs Boost.Graph (the target hades::boost_graph).
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include <hades/core/error.hpp>
+#include <hades/inference/alpha_expansion.hpp>
+#include <hades/inference/graph_cut.hpp>
+#include <hades/inference/icm.hpp>
+#include <hades/inference/map_solver.hpp>
+#include <hades/inference/max_product.hpp>
+
+namespace hades {
+
+/// Each method has its default options.
+template <std::floating_point Value = float>
+class AnySolver {
+ public:
+  using Scalar = Value;
+
+  AnySolver() = default;
+
+  /// One of bp, trws, icm, expansion, qpbo and cut.
+  explicit AnySolver(std::string_view name) {
+    if (name == "trws") {
+      method_ = Trws<Scalar>{};
+    } else if (name == "icm") {
+      method_ = Icm<Scalar>{};
+    } else if (name == "expansion") {
+      method_ = AlphaExpansion<Scalar>{};
+    } else if (name == "qpbo") {
+      method_ = Qpbo<Scalar>{};
+    } else if (name == "cut") {
+      method_ = GraphCut<Scalar>{};
+    } else {
+      require<OptionError>(name == "bp", "the inference method is '", name,
+                           "', expected bp, trws, icm, expansion, qpbo or cut");
+    }
+  }
+
+  [[nodiscard]] std::string_view name() const { return names[method_.index()]; }
+
+  const MapResult& solve(const PairwiseModel<Scalar>& model) {
+    return std::visit([&](auto& method) -> const MapResult& { return method.solve(model); },
+                      method_);
+  }
+
+  /// A method that passes no messages ignores both `messages` and `sweeps`.
+  const MapResult& solve(const PairwiseModel<Scalar>& model, std::vector<Scalar>& messages,
+                         int sweeps) {
+    const auto run = [&]<class Method>(Method& method) -> const MapResult& {
+      if constexpr (WarmMapSolver<Method>) {
+        return method.solve(model, messages, sweeps);
+      } else {
+        return method.solve(model);
+      }
+    };
+    return std::visit(run, method_);
+  }
+
+ private:
+  static constexpr std::array names{"bp", "trws", "icm", "expansion", "qpbo", "cut"};
+
+  std::variant<BeliefPropagation<Scalar>, Trws<Scalar>, Icm<Scalar>, AlphaExpansion<Scalar>,
+               Qpbo<Scalar>, GraphCut<Scalar>>
+      method_;
+};
+
+}  // namespace hades

@@ -197,32 +197,29 @@ class FeatureTemplate {
 /// `tag_columns` in a window of five, alone and in short runs.
 [[nodiscard]] inline std::string default_template(int word_column,
                                                   std::span<const int> tag_columns) {
-  // W stands for the word's column and T for a tag's.
+  // C stands for the column.
   constexpr std::string_view word_rules =
-      "%x[0,W] %lower[-2,W] %lower[-1,W] %lower[0,W] %lower[1,W] %lower[2,W] "
-      "%lower[-1,W]/%lower[0,W] %lower[0,W]/%lower[1,W] "
-      "%prefix[0,W,1] %prefix[0,W,2] %prefix[0,W,3] "
-      "%suffix[0,W,1] %suffix[0,W,2] %suffix[0,W,3] %suffix[0,W,4] "
-      "%suffix[-1,W,3] %suffix[1,W,3] %shape[-1,W] %shape[0,W] %shape[1,W]";
+      "%x[0,C] %lower[-2,C] %lower[-1,C] %lower[0,C] %lower[1,C] %lower[2,C] "
+      "%lower[-1,C]/%lower[0,C] %lower[0,C]/%lower[1,C] "
+      "%prefix[0,C,1] %prefix[0,C,2] %prefix[0,C,3] "
+      "%suffix[0,C,1] %suffix[0,C,2] %suffix[0,C,3] %suffix[0,C,4] "
+      "%suffix[-1,C,3] %suffix[1,C,3] %shape[-1,C] %shape[0,C] %shape[1,C]";
   constexpr std::string_view tag_rules =
-      "%x[-2,T] %x[-1,T] %x[0,T] %x[1,T] %x[2,T] "
-      "%x[-2,T]/%x[-1,T] %x[-1,T]/%x[0,T] %x[0,T]/%x[1,T] %x[1,T]/%x[2,T] "
-      "%x[-2,T]/%x[-1,T]/%x[0,T] %x[-1,T]/%x[0,T]/%x[1,T] %x[0,T]/%x[1,T]/%x[2,T] "
-      "%x[-1,T]/%lower[0,W] %lower[0,W]/%x[1,T] %lower[-1,W]/%x[0,T] %x[0,T]/%lower[1,W]";
+      "%x[-2,C] %x[-1,C] %x[0,C] %x[1,C] %x[2,C] "
+      "%x[-2,C]/%x[-1,C] %x[-1,C]/%x[0,C] %x[0,C]/%x[1,C] %x[1,C]/%x[2,C] "
+      "%x[-2,C]/%x[-1,C]/%x[0,C] %x[-1,C]/%x[0,C]/%x[1,C] %x[0,C]/%x[1,C]/%x[2,C]";
   std::string text;
   int count = 0;
-  const auto add_rules = [&](std::string_view rules, int tag_column) {
+  const auto add_rules = [&](std::string_view rules, int column) {
     for (std::string_view rule = take_token(rules); !rule.empty(); rule = take_token(rules)) {
       text += 'U' + std::to_string(count++) + ':';
       for (const char byte : rule) {
-        const bool is_column = byte == 'W' || byte == 'T';
-        text += is_column ? std::to_string(byte == 'W' ? word_column : tag_column)
-                          : std::string(1, byte);
+        text += byte == 'C' ? std::to_string(column) : std::string(1, byte);
       }
       text += '\n';
     }
   };
-  add_rules(word_rules, 0);
+  add_rules(word_rules, word_column);
   for (const int column : tag_columns) {
     add_rules(tag_rules, column);
   }

@@ -49,6 +49,9 @@ class FeatureScale {
 
 }  // namespace detail
 
+/// Held-out accuracy stops changing well before this relative gap.
+inline constexpr double default_text_gap = 0.02;
+
 /// |x|^2 / (3 M error_cost), for M examples. The best lambda falls with M, and follows the scale of
 /// the features and of the loss; held-out accuracy is flat around the 3.
 template <TextProblem P>
@@ -64,8 +67,8 @@ template <TextProblem P>
 template <TextProblem P>
 [[nodiscard]] TrainingTask make_text_task(const TrainingData<P>& data, const Paths& validation = {},
                                           std::string_view named_format = {}) {
-  TrainingTask task =
-      make_task(data.problem, data.examples, {.lambda = default_lambda(data), .gap = 0.01});
+  TrainingTask task = make_task(data.problem, data.examples,
+                                {.lambda = default_lambda(data), .gap = default_text_gap});
   task.training_accuracy = [&data](Weights w) {
     return evaluate(data.problem, w, data.examples, data.vocabulary.labels).accuracy;
   };

@@ -1,0 +1,1 @@
+hades_tests(text-workflows SOURCES workflow/text_*_test.cpp LIBRARIES hades::io REAL_DATA)

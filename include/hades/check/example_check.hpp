@@ -60,10 +60,8 @@ class ExampleCheck {
   /// Checks the loss and features of `y`, and keeps it for the decoders to beat.
   void add_rival(const Output& y) {
     rivals_.push_back(measure(y));
-    if constexpr (HasConstAddFeatureDifference<P>) {
-      check_difference_hook(rivals_.front(), rivals_.back());
-      check_difference_hook(rivals_.back(), rivals_[rivals_.size() / 2]);
-    }
+    check_difference_hook(rivals_.front(), rivals_.back());
+    check_difference_hook(rivals_.back(), rivals_[rivals_.size() / 2]);
   }
 
   /// Every answer of a decoder is a valid output, and so a rival at all other weights.

@@ -13,6 +13,7 @@
 
 #include <hades/check/example_check.hpp>
 #include <hades/check/report.hpp>
+#include <hades/core/explain.hpp>
 #include <hades/core/problem.hpp>
 #include <hades/core/random.hpp>
 
@@ -157,6 +158,13 @@ template <StructuredProblem P>
                                         const CheckOptions& options = {}) {
   const std::nullptr_t no_outputs = nullptr;
   return detail::run_checks(problem, examples, no_outputs, options);
+}
+
+template <class P>
+  requires(!StructuredProblem<P>)
+CheckReport check_problem(const P& /*problem*/, const auto&... /*rest*/) {
+  explain_problem<P>();
+  return {};
 }
 
 }  // namespace hades

@@ -1,0 +1,38 @@
+// A problem that compiles as it stands. Each FAULT macro breaks one member.
+#include <vector>
+
+#include <hades/check/problem.hpp>
+
+struct Problem {
+  using Input = double;
+  using Output = int;
+
+#ifndef FAULT_no_dimension
+  int dimension() const { return 1; }
+#endif
+
+#ifdef FAULT_loss_not_const
+  double loss(int truth, int y) { return y != truth; }
+#else
+  double loss(int truth, int y) const { return y != truth; }
+#endif
+
+#ifndef FAULT_no_add_features
+  void add_features(double x, int y, hades::FeatureSink out) const { out.add(0, x * y); }
+#endif
+
+#ifndef FAULT_no_oracle
+  int most_violated(hades::Weights w, double x, int truth) const {
+    return w[0] * x > 2 * truth - 1;
+  }
+#endif
+
+#ifdef FAULT_wrong_hook
+  void add_feature_difference(double x, int y, hades::FeatureSink out) const { out.add(0, x * y); }
+#endif
+};
+
+int main() {
+  const std::vector<hades::ExampleOf<Problem>> examples{{1, 1}};
+  return hades::check_problem(Problem{}, examples).passed() ? 0 : 1;
+}

@@ -14,12 +14,11 @@ namespace {
 /// Both sides run the same sweeps from cold messages and read one labelling. The library's time
 /// includes its validation and set-up.
 template <bool Reweighted>
-void race_textbook(benchmark::State& state, const PairwiseModel<float>& model, int sweeps,
-                   bool table_per_edge = false) {
+void race_textbook(benchmark::State& state, const PairwiseModel<float>& model, int sweeps) {
   SequentialMaxProduct<float, Reweighted> solver(
       {.max_sweeps = sweeps, .tolerance = 0, .label_every = sweeps});
   const MapResult result = solver.solve(model);
-  TextbookPassing textbook(model, Reweighted, table_per_edge);
+  TextbookPassing textbook(model, Reweighted);
   double textbook_energy = 0;
   race(
       state, [&] { benchmark::DoNotOptimize(solver.solve(model).energy); },
@@ -31,18 +30,16 @@ void race_textbook(benchmark::State& state, const PairwiseModel<float>& model, i
   }
 }
 
-template <bool Reweighted>
-void on_21_labels(benchmark::State& state) {
-  race_textbook<Reweighted>(state, superpixel_instance(21).model, 100, state.range(0) != 0);
+void bp_general_tables(benchmark::State& state) {
+  race_textbook<false>(state, superpixel_instance(static_cast<int>(state.range(0))).model, 100);
 }
-BENCHMARK(on_21_labels<false>)->Name("bp_21_labels")->ArgName("table_per_edge")->Arg(0)->Arg(1);
-BENCHMARK(on_21_labels<true>)->Name("trws_21_labels")->ArgName("table_per_edge")->Arg(0)->Arg(1);
+BENCHMARK(bp_general_tables)->Arg(21);
 
 void trws_general_tables(benchmark::State& state) {
   const int labels = static_cast<int>(state.range(0));
-  race_textbook<true>(state, superpixel_instance(labels).model, labels > 100 ? 2 : 20);
+  race_textbook<true>(state, superpixel_instance(labels).model, labels > 100 ? 2 : 100);
 }
-BENCHMARK(trws_general_tables)->Arg(2)->Arg(8)->Arg(60)->Arg(500);
+BENCHMARK(trws_general_tables)->Arg(2)->Arg(8)->Arg(21)->Arg(60)->Arg(500);
 
 void trws_tsukuba(benchmark::State& state) {
   if (const auto tsukuba = tsukuba_instance(state, static_cast<float>(state.range(0)))) {

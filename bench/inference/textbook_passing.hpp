@@ -15,20 +15,15 @@ namespace hades::bench {
 /// For models with one label count, whose edges run from the lower node to the higher.
 class TextbookPassing {
  public:
-  /// With `table_per_edge` each edge has its own copy of its table; otherwise they are shared.
-  TextbookPassing(const PairwiseModel<float>& model, bool reweighted, bool table_per_edge)
-      : model_(model),
-        labels_(model.max_label_count()),
-        reweighted_(reweighted),
-        table_per_edge_(table_per_edge) {
-    tables_.resize(table_per_edge ? model.edge_count() : model.tables().size());
-    for (int index = 0; index < std::ssize(tables_); ++index) {
-      const auto table = model.tables().view(table_per_edge ? model.term(index).table : index);
-      tables_[index].resize(labels_, labels_);
-      tables_[index].view() = Matrix<double>::Dense::NullaryExpr(
-          labels_, labels_, [&](Eigen::Index row, Eigen::Index column) {
-            return table(static_cast<int>(row), static_cast<int>(column));
-          });
+  TextbookPassing(const PairwiseModel<float>& model, bool reweighted)
+      : model_(model), labels_(model.max_label_count()), reweighted_(reweighted) {
+    for (int table = 0; table < model.tables().size(); ++table) {
+      Matrix<double>& copy = tables_.emplace_back(labels_, labels_);
+      for (int row = 0; row < labels_; ++row) {
+        for (int column = 0; column < labels_; ++column) {
+          copy(row, column) = model.tables().view(table)(row, column);
+        }
+      }
     }
   }
 
@@ -50,10 +45,6 @@ class TextbookPassing {
   [[nodiscard]] double bound() const { return bound_; }
 
  private:
-  [[nodiscard]] const Matrix<double>& table_of(int edge) const {
-    return tables_[table_per_edge_ ? edge : model_.term(edge).table];
-  }
-
   void visit(int node, bool forward) {
     const auto incident = model_.topology().incident(node);
     std::copy_n(model_.padded_unary(node), labels_, belief_.begin());
@@ -85,7 +76,7 @@ class TextbookPassing {
     if (const TableView<float> term = model_.tables().view(table); !term.is_dense()) {
       return send_truncated_linear(weight, term.cap, message);
     }
-    const double* entries = table_of(edge).values().data();
+    const double* entries = tables_[table].values().data();
     const std::ptrdiff_t source_step = forward ? labels_ : 1;
     const std::ptrdiff_t target_step = forward ? 1 : labels_;
     for (int target = 0; target < labels_; ++target) {
@@ -131,10 +122,10 @@ class TextbookPassing {
     for (int node = 0; node < model_.node_count(); ++node) {
       std::copy_n(model_.padded_unary(node), labels_, belief_.begin());
       for (const auto [neighbour, edge] : model_.topology().incident(node)) {
-        const double weight = model_.term(edge).weight;
+        const auto [table, weight] = model_.term(edge);
         for (int label = 0; label < labels_; ++label) {
           belief_[label] += neighbour > node ? messages_(edge, label)
-                                             : weight * table_of(edge)(chosen[neighbour], label);
+                                             : weight * tables_[table](chosen[neighbour], label);
         }
       }
       chosen[node] = static_cast<int>(std::ranges::min_element(belief_) - belief_.begin());
@@ -145,7 +136,6 @@ class TextbookPassing {
   const PairwiseModel<float>& model_;
   int labels_;
   bool reweighted_;
-  bool table_per_edge_;
   std::vector<Matrix<double>> tables_;
   Matrix<double> messages_;
   std::vector<double> belief_ = std::vector<double>(labels_);

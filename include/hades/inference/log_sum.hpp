@@ -22,7 +22,7 @@ class LogSum {
     return std::isinf(least) ? least : least - std::log((least - energies).exp().sum());
   }
 
-  /// Sets `out` to the message minus `total`, which is that of `in` but finite.
+  /// Sets `out` to the message minus `total`, which is that of `in` and finite.
   template <class Scalar, int Width>
   void convolve(const Rows<Scalar, Width>& rows, auto& in, int labels, Scalar weight,
                 TableView<Scalar> table, Scalar total, auto& out) {

@@ -60,17 +60,17 @@ class MessagePasser {
     double free_energy = 0;
     for (std::size_t step = 0; step < order.size(); ++step) {
       const int node = order[forward ? step : order.size() - 1 - step];
-      const auto all = graph_->arcs(node);
+      const auto ahead = forward ? graph_->later(node) : graph_->earlier(node);
+      const auto behind = forward ? graph_->earlier(node) : graph_->later(node);
       auto belief = rows.temporary(Temporary::belief, rows.width(node));
       belief = rows.unary(node);
-      for (const Arc<Scalar>& arc : all) {
+      for (const Arc<Scalar>& arc : graph_->arcs(node)) {
         belief += rows.at(&messages_[arc.message], belief.size());
       }
       visit(node, belief);
 
-      const auto ahead = forward ? graph_->later(node) : graph_->earlier(node);
       const int sent = static_cast<int>(ahead.size());
-      const int chains = reweighted_ ? std::max({sent, static_cast<int>(all.size()) - sent, 1}) : 1;
+      const int chains = reweighted_ ? std::max({sent, static_cast<int>(behind.size()), 1}) : 1;
       if (sent != chains) {
         const Scalar total = Semiring::total(belief);
         if (total == forbidden<Scalar>) {
@@ -78,9 +78,9 @@ class MessagePasser {
         }
         free_energy += static_cast<double>(chains - sent) / chains * total;
       }
-      belief *= Scalar{1} / static_cast<Scalar>(chains);
+      const Scalar share = Scalar{1} / static_cast<Scalar>(chains);
       for (const Arc<Scalar>& arc : ahead) {
-        free_energy += send(rows, belief, rows.labels(node), arc);
+        free_energy += send(rows, share * belief, rows.labels(node), arc);
       }
     }
     return free_energy;
@@ -116,10 +116,12 @@ class MessagePasser {
     auto cavity = rows.temporary(Temporary::cavity, belief.size());
     cavity = belief - rows.at(slot, belief.size()).min(largest_finite<Scalar>);
     const Scalar constant = Semiring::total(cavity);
+    if (constant == forbidden<Scalar>) [[unlikely]] {
+      return constant;
+    }
 
     auto message = rows.temporary(Temporary::message, rows.width(arc.neighbour));
-    semiring_.convolve(rows, cavity, labels, arc.weight, graph_->outward(arc),
-                       std::min(constant, largest_finite<Scalar>), message);
+    semiring_.convolve(rows, cavity, labels, arc.weight, graph_->outward(arc), constant, message);
     if (damping_ > 0) {
       Scalar* const previous = overwritten_.data() + arc.message;
       message = (1 - damping_) * message + damping_ * rows.at(previous, message.size());

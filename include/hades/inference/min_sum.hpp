@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include <hades/graph/pair_tables.hpp>
 #include <hades/inference/rows.hpp>
@@ -12,7 +13,7 @@ struct MinSum {
   /// What a row of alternatives costs.
   static auto total(const auto& energies) { return least_of(energies); }
 
-  /// Sets `out` to the message minus `total`, which is that of `in` but finite. Subtracting last
+  /// Sets `out` to the message minus `total`, which is that of `in` and finite. Subtracting last
   /// lets the processor start on the table before it knows the total.
   template <class Scalar, int Width>
   static void convolve(const Rows<Scalar, Width>& rows, const auto& in, int labels, Scalar weight,
@@ -23,8 +24,8 @@ struct MinSum {
     } else if (table.cap <= 1 && in.size() == out.size()) {
       out = (in - total).min(weight * table.cap);
     } else {
-      const Scalar* envelope = cone_envelope(rows, in, weight, table.cap, out.size());
-      out = (rows.at(envelope, out.size()) - total).min(weight * table.cap);
+      cone_envelope(rows, in, weight, table.cap, out);
+      out = (out - total).min(weight * table.cap);
     }
   }
 
@@ -42,24 +43,51 @@ struct MinSum {
     }
   }
 
-  /// The lower envelope of cones. A short reach is covered by shifts of 1, 2, 4, ... labels, each
-  /// a few vector operations; a long one by a scan in each direction.
+  /// out(b) = min over a of in(a) + slope * |a - b|, at least where |a - b| < cap. Shifts of 1, 2,
+  /// 4, ... labels cover that reach, each in a few vector operations.
   template <class Scalar, int Width>
-  static const Scalar* cone_envelope(const Rows<Scalar, Width>& rows, const auto& in, Scalar slope,
-                                     Scalar cap, Eigen::Index out_width) {
-    const Eigen::Index width = std::max(in.size(), out_width);
-    Scalar* envelope = rows.guarded();
-    if constexpr (Width == Eigen::Dynamic) {
-      std::fill(envelope + in.size(), envelope + width + rows.margin, forbidden<Scalar>);
+  static void cone_envelope(const Rows<Scalar, Width>& /*rows*/, const auto& in, Scalar slope,
+                            Scalar cap, auto& out) {
+    out = in;
+    spread_from<1>(out, slope, cap);
+  }
+
+  template <int Shift, class Scalar, int Width>
+  static void spread_from(Eigen::Array<Scalar, Width, 1>& row, Scalar slope, Scalar cap) {
+    if constexpr (Shift < Width) {
+      if (Shift < cap) {
+        constexpr std::make_integer_sequence<int, Width> labels;
+        row =
+            row.min(shifted<Shift>(row, labels).min(shifted<-Shift>(row, labels)) + slope * Shift);
+        spread_from<2 * Shift>(row, slope, cap);
+      }
     }
-    rows.at(envelope, in.size()) = in;
-    const Scalar reach = std::min(cap, static_cast<Scalar>(width));
-    if (reach <= 2 * rows.margin) {
-      auto spread = rows.temporary(Temporary::spread, width);
-      for (int shift = 1; static_cast<Scalar>(shift) < reach; shift *= 2) {
-        spread = rows.at(envelope - shift, width).min(rows.at(envelope + shift, width));
-        rows.at(envelope, width) =
-            rows.at(envelope, width).min(spread + slope * static_cast<Scalar>(shift));
+  }
+
+  /// With every index a constant this is a shuffle of registers, where an offset load would stall.
+  template <int Shift, class Row, int... Labels>
+  static Row shifted(const Row& row, std::integer_sequence<int, Labels...> /*labels*/) {
+    Row result;
+    ((result[Labels] = row[std::clamp(Labels + Shift, 0, int{sizeof...(Labels)} - 1)]), ...);
+    return result;
+  }
+
+  /// The same for rows of any widths. A long reach takes one scan each way, to stay O(labels).
+  template <class Scalar>
+  static void cone_envelope(const Rows<Scalar, Eigen::Dynamic>& rows, const auto& in, Scalar slope,
+                            Scalar cap, auto& out) {
+    constexpr Scalar short_reach = 16;
+    const Eigen::Index width = std::max(in.size(), out.size());
+    auto envelope = rows.temporary(Temporary::sum, width);
+    envelope.head(in.size()) = in;
+    envelope.tail(width - in.size()).setConstant(forbidden<Scalar>);
+    if (cap <= short_reach) {
+      auto raised = rows.temporary(Temporary::spread, width);
+      for (int shift = 1; shift < width && static_cast<Scalar>(shift) < cap; shift *= 2) {
+        const Eigen::Index rest = width - shift;
+        raised = envelope + slope * static_cast<Scalar>(shift);
+        envelope.head(rest) = envelope.head(rest).min(raised.tail(rest));
+        envelope.tail(rest) = envelope.tail(rest).min(raised.head(rest));
       }
     } else {
       for (Eigen::Index label = 1; label < width; ++label) {
@@ -69,7 +97,7 @@ struct MinSum {
         envelope[label - 1] = std::min(envelope[label - 1], envelope[label] + slope);
       }
     }
-    return envelope;
+    out = envelope.head(out.size());
   }
 };
 

@@ -54,13 +54,10 @@ class Rows {
   using Array = Eigen::Array<Scalar, Width, 1>;
   static constexpr bool is_fixed = Width != Eigen::Dynamic;
 
-  /// The forbidden values on either side of `guarded()`.
-  static constexpr int margin = 16;
-
   Rows(const PairwiseModel<Scalar>& model, AlignedVector<Scalar>& scratch)
       : model_(&model), widest_(padded_width(model.max_label_count())) {
-    const std::size_t rows = static_cast<std::size_t>(Temporary::count) + 2;
-    scratch.assign(rows * widest_ + 2 * margin, forbidden<Scalar>);
+    const std::size_t rows = static_cast<std::size_t>(Temporary::count) + 1;
+    scratch.resize(rows * widest_);
     scratch_ = scratch.data();
     for (int label = 0; label < widest_; ++label) {
       scratch_[label] = static_cast<Scalar>(label);
@@ -90,11 +87,6 @@ class Rows {
     } else {
       return at(scratch_ + (static_cast<std::size_t>(which) + 1) * widest_, width);
     }
-  }
-
-  /// Room for the widest row, which may be read up to `margin` places beyond either end.
-  [[nodiscard]] Scalar* guarded() const {
-    return scratch_ + (static_cast<std::size_t>(Temporary::count) + 1) * widest_ + margin;
   }
 
   /// sum += weight * table(label, .)

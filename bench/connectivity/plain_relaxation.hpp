@@ -26,9 +26,9 @@ inline std::optional<Row> first_violated_row(const Topology& topology, std::span
     for (auto j = i + 1; j != order.end() && y[*i] + y[*j] > 1 + lp_tolerance; ++j) {
       if (y[*i] + y[*j] - flow.solve(*j) > 1 + lp_tolerance) {
         Row row{{{*i}, {*j}}, 1};
-        std::vector<int> side;
         const auto on_side = [&](int node) { return flow.on_stray_side(node); };
-        for (const int node : detail::SeparatorPruner(topology, *i).separator(*j, on_side, side)) {
+        const SeparatorCut cut = detail::SeparatorPruner(topology, *i).cut_around(*j, on_side);
+        for (const int node : cut.separator) {
           row.add({node}, -1);
         }
         return row;

@@ -1,19 +1,9 @@
 #!/usr/bin/env bash
 # hades connected: its output, its node numbers and its exit statuses. Usage: connected.sh HADES
 set -euo pipefail
-hades=$1
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
-
-# expect STATUS TEXT ARGUMENTS...
-expect() {
-  local status=0 output
-  output=$("$hades" connected "${@:3}" 2>&1) || status=$?
-  if [[ $status != "$1" || $output != *"$2"* ]]; then
-    echo "connected ${*:3}: expected status $1 and '$2', got $status and: $output"
-    exit 1
-  fi
-}
+verb=connected
+# shellcheck source=tests/command/expect.sh
+source "$(dirname "$0")/expect.sh"
 
 printf '%s\n' 'SECTION Graph' 'Nodes 4' 'E 1 2' 'E 2 3' 'E 3 4' END \
   'SECTION Terminals' 'T 1 -2' 'T 2 3' 'T 3 -1' 'T 4 2.5' END EOF >"$folder/path.stp"

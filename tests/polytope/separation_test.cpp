@@ -30,6 +30,8 @@ void check_cut(const Topology& graph, std::span<const double> y, const Separator
       valid = valid && !(breaks && is_connected(graph, set));
     }
     REQUIRE(valid);
+    const NodeSet near = reachable(graph, 1U << stray, ~separator);
+    REQUIRE((separator == 0 || (near & ~as_set(cut.enclosed)) == 0));
     for (const int needed : cut.separator) {
       REQUIRE(holds(reachable(graph, 1U << stray, ~separator | 1U << needed), cut.root));
     }

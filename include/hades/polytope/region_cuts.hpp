@@ -1,5 +1,9 @@
 // A connectivity potential inside the MAP-MRF LP: the marginals of a region's members are held to
 // the separator inequalities, outright or at a price.
+//
+// With one root in all its cuts, the LP would give up that node to be rid of them, and then the
+// next root, and so on. So a column stands for the largest y of many roots, the anchors. A cut on
+// it is the same as one for each anchor, and is valid as long as it encloses none of them.
 #pragma once
 
 #include <algorithm>
@@ -33,6 +37,8 @@ class RegionCuts {
       program.rows.push_back({{{members_.back().column}}, 1, true});
       root_ = region.outside();
     }
+    anchor_ = !program.add_column();
+    roles_.assign(members_.size(), Role::none);
     if (!region.is_hard()) {
       violation_ = program.add_column(region.penalty());
     }
@@ -43,19 +49,22 @@ class RegionCuts {
     const std::vector<double> y = memberships(x);
     choose_root(y);
     const double allowance = violation_ ? violation_->value(x) : 0;
-    for (const SeparatorCut& cut :
-         find_separator_cuts(region_->topology(), y, root_, pulls_, allowance, deadline)) {
-      Row shared{.limit = 1};
-      shared.add(members_[root_]);
-      for (const int node : cut.separator) {
-        shared.add(members_[node], -1);
-      }
-      if (violation_) {
-        shared.add(*violation_, -1);
-      }
-      for (const int stray : cut.strays) {
-        rows.emplace_back(shared).add(members_[stray]);
-      }
+    const std::vector<SeparatorCut> cuts =
+        find_separator_cuts(region_->topology(), y, root_, pulls_, allowance, deadline);
+    if (cuts.empty()) {
+      return;
+    }
+    const bool anchored = roles_[root_] != Role::enclosed;
+    const bool needs_anchors =
+        anchored && (roles_[root_] == Role::none || anchor_.value(x) < y[root_] - lp_tolerance / 4);
+    if (anchored) {
+      roles_[root_] = Role::anchor;
+    }
+    for (const SeparatorCut& cut : cuts) {
+      add_rows(cut, anchored && enclose(cut) ? anchor_ : members_[root_], x, rows);
+    }
+    if (needs_anchors) {
+      add_anchors(y, rows);
     }
   }
 
@@ -71,6 +80,59 @@ class RegionCuts {
   }
 
  private:
+  enum class Role : char { none, anchor, enclosed };
+
+  /// Whether the cut is valid for all anchors. If so, what it encloses can never become one.
+  bool enclose(const SeparatorCut& cut) {
+    const auto is_anchor = [&](int node) { return roles_[node] == Role::anchor; };
+    if (cut.separator.empty() || std::ranges::any_of(cut.enclosed, is_anchor)) {
+      return false;
+    }
+    for (const int node : cut.enclosed) {
+      roles_[node] = Role::enclosed;
+    }
+    return true;
+  }
+
+  void add_rows(const SeparatorCut& cut, Literal root, std::span<const double> x,
+                std::vector<Row>& rows) const {
+    for (const int stray : cut.strays) {
+      Row row{.limit = 1};
+      row.add(root);
+      row.add(members_[stray]);
+      for (const int node : cut.separator) {
+        row.add(members_[node], -1);
+      }
+      if (violation_) {
+        row.add(*violation_, -1);
+      }
+      if (row.slack(x) < -lp_tolerance / 2) {
+        rows.push_back(std::move(row));
+      }
+    }
+  }
+
+  /// Holds the anchor column above the root, and above the free nodes of most pull that are as
+  /// large.
+  void add_anchors(std::span<const double> y, std::vector<Row>& rows) {
+    constexpr std::size_t batch = 32;
+    std::vector<int> nodes;
+    for (int node = 0; node < std::ssize(y); ++node) {
+      if (roles_[node] == Role::none && y[node] >= y[root_]) {
+        nodes.push_back(node);
+      }
+    }
+    std::ranges::sort(nodes, {}, [&](int node) { return std::pair(-pulls_[node], node); });
+    nodes.resize(std::min(nodes.size(), batch));
+    nodes.push_back(root_);
+    for (const int node : nodes) {
+      roles_[node] = Role::anchor;
+      Row& row = rows.emplace_back();
+      row.add(members_[node]);
+      row.add(anchor_, -1);
+    }
+  }
+
   /// What the node gains by being a member when its neighbours are.
   template <class Scalar>
   [[nodiscard]] double pull(const PairwiseModel<Scalar>& model, int node) const {
@@ -122,6 +184,8 @@ class RegionCuts {
   std::vector<Literal> members_;
   std::vector<double> pulls_;
   std::optional<Literal> violation_;  ///< Of a soft potential: the largest of any inequality.
+  Literal anchor_;                    ///< Negated, so that the first solution has it at 1.
+  std::vector<Role> roles_;
   int root_ = no_node;
 };
 

@@ -26,6 +26,7 @@ struct SeparatorCut {
   int root = 0;
   std::vector<int> strays{};     ///< The most violated first.
   std::vector<int> separator{};  ///< Minimal: without any one of its nodes it does not separate.
+  std::vector<int> enclosed{};  ///< A separator that is not empty parts the strays from all others.
 };
 
 namespace detail {
@@ -35,6 +36,7 @@ class SeparatorPruner {
  public:
   SeparatorPruner(const Topology& topology, int root)
       : topology_(topology),
+        root_(root),
         depths_(topology.node_count(), unreached),
         marks_(topology.node_count(), Mark::none) {
     std::vector<int> queue{root};
@@ -49,11 +51,11 @@ class SeparatorPruner {
     }
   }
 
-  /// Floods from `stray` through the nodes with `inside(node)`, leaves them in `side`, and returns
-  /// the minimal separator among their neighbours.
-  std::vector<int> separator(int stray, std::predicate<int> auto inside, std::vector<int>& side) {
+  /// Floods from `stray` through the nodes with `inside(node)`, which become the strays of a cut
+  /// whose separator is among their neighbours.
+  SeparatorCut cut_around(int stray, std::predicate<int> auto inside) {
+    std::vector<int> side{stray};
     std::vector<int> boundary;
-    side.assign(1, stray);
     mark(stray, Mark::barred);
     for (std::size_t next = 0; next < side.size(); ++next) {
       for (const auto [neighbour, edge] : topology_.incident(side[next])) {
@@ -71,10 +73,16 @@ class SeparatorPruner {
       const auto leads_on = [&](Incidence step) { return reaches_root(step.neighbour); };
       return safe_depth_ == unreached || std::ranges::none_of(topology_.incident(node), leads_on);
     });
-    for (; !marked_.empty(); marked_.pop_back()) {
-      marks_[marked_.back()] = Mark::none;
+    for (const int node : boundary) {
+      marks_[node] = Mark::none;
     }
-    return boundary;
+    std::vector<int> enclosed;
+    for (; !marked_.empty(); marked_.pop_back()) {
+      if (std::exchange(marks_[marked_.back()], Mark::none) == Mark::barred) {
+        enclosed.push_back(marked_.back());
+      }
+    }
+    return {root_, std::move(side), std::move(boundary), std::move(enclosed)};
   }
 
  private:
@@ -114,6 +122,7 @@ class SeparatorPruner {
   }
 
   const Topology& topology_;
+  int root_;
   std::vector<int> depths_;  ///< Edges from the root.
   std::vector<Mark> marks_;
   std::vector<int> marked_;
@@ -188,8 +197,7 @@ class SeparatorPruner {
     const auto on_stray_side = [&](int node) {
       return needs_flow ? flow.on_stray_side(node) : support.of_node[node] == piece;
     };
-    SeparatorCut cut{root};
-    cut.separator = pruner.separator(peak, on_stray_side, cut.strays);
+    SeparatorCut cut = pruner.cut_around(peak, on_stray_side);
     double weight = 0;
     for (const int node : cut.separator) {
       weight += y[node];

@@ -7,6 +7,7 @@
 
 #include <hades/graph/pairwise_reduction.hpp>
 #include <hades/io/uai.hpp>
+#include <hades/polytope/connected_subgraph.hpp>
 #include <hades/polytope/map_lp.hpp>
 
 #include "inference/random_models.hpp"
@@ -158,6 +159,21 @@ TEST_CASE("with connectivity potentials every solver is honest, and branch-and-c
     check_is_honest(Connected<Trws<double>>(potentials).solve(model), model, potentials, least);
   }
   CHECK(binding > 400);
+}
+
+TEST_CASE("beyond brute force, the two exact methods agree where there are no pairwise terms") {
+  Random random(13);
+  const Topology grid = grid_topology(9, 10);
+  for (int trial = 0; trial < 30; ++trial) {
+    CAPTURE(trial);
+    std::vector<double> weights(grid.node_count());
+    std::ranges::generate(weights, [&] { return random.normal(); });
+    Model model(grid, 2);
+    model.tables().add_truncated_linear(0);
+    model.unaries().col(1) = -view(weights);
+    check_is_optimal(BranchAndCut<>({.potentials = {{.label = 1}}}).solve(model),
+                     -max_weight_connected_subgraph(grid, weights).weight);
+  }
 }
 
 TEST_CASE("the relaxation's solution violates no separator inequality") {

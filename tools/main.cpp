@@ -16,6 +16,7 @@
 #include "commands.hpp"
 #include "connected.hpp"
 #include "infer.hpp"
+#include "segmentation.hpp"
 #include "text.hpp"
 
 namespace hades::cli {
@@ -69,8 +70,45 @@ auto text_options(void (*add_own_options)(CLI::App&, TextArguments&),
   };
 }
 
+void add_source_options(CLI::App& verb, SourceArguments& sources) {
+  const auto assign_maps = [&sources](const std::vector<std::string>& paths) {
+    sources.feature_maps.assign(paths.begin(), paths.end());
+  };
+  verb.add_option_function<std::vector<std::string>>(
+          "--feature-maps", assign_maps, "A folder of NAME.npy or LAYER/NAME.npy; may be repeated")
+      ->type_name("PATH")
+      ->allow_extra_args(false);
+  add_path(verb, "--feature-cache", sources.feature_cache,
+           "A folder that keeps the images' features between runs");
+  if (verb.get_name() != "predict") {
+    verb.add_flag("--skip-unlabelled", sources.skip_unlabelled,
+                  "Leave out images whose label file is missing");
+  }
+}
+
+Loader segmentation_options(CLI::App& verb) {
+  const auto arguments = std::make_shared<SegmentationArguments>();
+  FeatureOptions& features = arguments->features;
+  add_source_options(verb, arguments->sources);
+  verb.add_option("--features", features.groups, "The built-in feature groups")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->capture_default_str();
+  verb.add_option("--quantizer", features.quantizer, "slic or quadtree")->capture_default_str();
+  verb.add_option("--superpixels", features.slic.count, "About this many per image")
+      ->capture_default_str();
+  verb.add_option("--compactness", features.slic.compactness, "Larger gives squarer superpixels")
+      ->capture_default_str();
+  verb.add_option("--working-pixels", features.working_pixels,
+                  "Larger images are described at this size")
+      ->capture_default_str();
+  verb.add_flag("--unary-only", arguments->unary_only, "No pairwise terms");
+  return [=](const DataArguments& data) { return load_segmentation(data, *arguments); };
+}
+
 std::vector<Kind> kinds() {
-  return {{"chain", "A label per token of a sequence", text_options(add_chain_options, load_chain)},
+  return {{"segmentation", "A class per pixel of an image", segmentation_options},
+          {"chain", "A label per token of a sequence", text_options(add_chain_options, load_chain)},
           {"multiclass", "A class per item", text_options(add_multiclass_options, load_multiclass)},
           {"multilabel", "A set of labels per item",
            text_options(add_multilabel_options, load_multilabel)}};
@@ -91,11 +129,23 @@ ModelActions text_actions(CLI::App& verb, decltype(&predict_text) run) {
 
 ModelActions predict_actions(CLI::App& verb) {
   ModelActions actions = text_actions(verb, predict_text);
+  const auto images = std::make_shared<ImageModelArguments>();
+  add_source_options(verb, images->sources);
+  verb.add_flag("--overlays", images->overlays, "Also write the images tinted by their labels");
+  actions["segmentation"] = [=](const Container& model, const ModelArguments& arguments) {
+    predict_segmentation(model, arguments, *images);
+  };
   return actions;
 }
 
 ModelActions eval_actions(CLI::App& verb) {
   ModelActions actions = text_actions(verb, evaluate_text);
+  const auto images = std::make_shared<ImageModelArguments>();
+  add_source_options(verb, images->sources);
+  add_path(verb, "--report", images->report, "Write an HTML page on a segmentation model");
+  actions["segmentation"] = [=](const Container& model, const ModelArguments& arguments) {
+    eval_segmentation(model, arguments, *images);
+  };
   return actions;
 }
 

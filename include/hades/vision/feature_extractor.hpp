@@ -44,9 +44,9 @@ struct WideBlock {
     }
   }
   if (!seen.histograms.empty()) {
-    blocks.push_back({square_roots(seen.histograms), {96, 0.25F, 1}});
+    blocks.push_back({square_roots(seen.histograms), {96, 0.5F, 1}});
     if (context) {
-      blocks.push_back({square_roots(diffuse(seen.histograms, seen.graph)), {160, 0.25F, 1}});
+      blocks.push_back({square_roots(diffuse(seen.histograms, seen.graph)), {192, 0.5F, 1}});
     }
   }
   if (options.has("position")) {

@@ -23,15 +23,15 @@ struct SegmentationOptions {
   /// What a wrong superpixel costs, besides its area. "hamming": 1. "normalized": 1 / their number.
   /// "balanced": that, divided by its class's frequency. "tempered": by the frequency's square
   /// root.
-  std::string loss = "tempered";
+  std::string loss = "normalized";
   bool bias = true;
   bool unary_only = false;
 
   void validate() const {
     features.validate();
-    require<OptionError>(
-        loss == "hamming" || loss == "normalized" || loss == "balanced" || loss == "tempered",
-        "the loss is ", excerpt(loss), ", expected hamming, normalized, balanced or tempered");
+    require<OptionError>(loss == "hamming" || loss == "normalized" || loss == "balanced",
+                         "the loss is ", excerpt(loss),
+                         ", expected hamming, normalized or balanced");
   }
 };
 
@@ -86,10 +86,10 @@ struct SegmentationData {
 
 [[nodiscard]] inline std::vector<LabelledGraph> extract_all(const LabelledImages& images,
                                                             const FeatureExtractor& extractor,
-                                                            const std::filesystem::path& cache,
+
                                                             const Threads& threads) {
   std::vector<LabelledGraph> graphs(images.size());
-  images.for_each(threads, FileExtractor(extractor, cache),
+  images.for_each(threads, FileExtractor(extractor, images.sources().cache),
                   [&](int index, ImageGraph image, Matrix<int> counts) {
                     image.superpixels = {};  // Training needs no pixels.
                     graphs[index] = {std::move(image), std::move(counts)};
@@ -124,7 +124,7 @@ namespace detail {
 [[nodiscard]] inline HammingLoss segmentation_loss(const std::string& name,
                                                    const Matrix<float>& areas) {
   HammingLoss loss{.normalized = name != "hamming"};
-  if (name == "balanced" || name == "tempered") {
+  if (name == "balanced") {
     constexpr float parts_per_image = 1e6F;
     std::vector<std::int64_t> counts(areas.columns());
     for (int image = 0; image < areas.rows(); ++image) {
@@ -133,9 +133,7 @@ namespace detail {
     }
     loss.class_weights = inverse_frequency_weights(counts);
   }
-  if (name == "tempered") {
-    view(loss.class_weights) = view(loss.class_weights).cwiseSqrt();
-  }
+
   return loss;
 }
 
@@ -147,8 +145,8 @@ namespace detail {
                                                              std::vector<LabelledGraph> graphs,
                                                              const SegmentationOptions& options,
                                                              const Threads& threads = Threads{}) {
-  constexpr double pairwise_weight = 0.2;
-  constexpr double lambda = 1e-3;
+  constexpr double pairwise_weight = 0.3;
+  constexpr double lambda = 3e-4;
   options.validate();
   const int classes = static_cast<int>(legend.size());
   const int count = static_cast<int>(graphs.size());
@@ -183,16 +181,16 @@ namespace detail {
   return data;
 }
 
-/// Learns the features from the images of the lists, and extracts them.
+/// Learns the features from the images, and extracts them.
 [[nodiscard]] inline SegmentationData read_segmentation_data(
-    const std::vector<std::filesystem::path>& lists, const SegmentationOptions& options = {},
-    const ImageSources& sources = {}, const Threads& threads = Threads{}) {
+    const LabelledImages& images, const SegmentationOptions& options = {},
+    const Threads& threads = Threads{}) {
   options.validate();
-  const LabelledImages images(lists, sources);
+  const ImageSources& sources = images.sources();
   const Legend& legend = images.legend();
   FeatureExtractor extractor =
       fit_to_files(options.features, images.files(), sources.cache, threads);
-  std::vector<LabelledGraph> graphs = extract_all(images, extractor, sources.cache, threads);
+  std::vector<LabelledGraph> graphs = extract_all(images, extractor, threads);
 
   const Matrix<float> areas = detail::class_areas(graphs, static_cast<int>(legend.size()));
   for (int label = 0; label < areas.columns(); ++label) {
@@ -201,6 +199,12 @@ namespace detail {
     }
   }
   return make_segmentation_data(legend, std::move(extractor), std::move(graphs), options, threads);
+}
+
+[[nodiscard]] inline SegmentationData read_segmentation_data(
+    const std::vector<std::filesystem::path>& lists, const SegmentationOptions& options = {},
+    const ImageSources& sources = {}, const Threads& threads = Threads{}) {
+  return read_segmentation_data(LabelledImages(lists, sources), options, threads);
 }
 
 }  // namespace hades

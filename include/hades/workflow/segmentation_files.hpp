@@ -45,14 +45,14 @@ struct ImageSources {
 class LabelledImages {
  public:
   /// With `expected` classes, those of a model, the lists need no classes.txt of their own.
-  LabelledImages(std::span<const std::filesystem::path> lists, const ImageSources& sources,
-                 Legend expected = {})
-      : legend_(std::move(expected)), warn_(sources.warn) {
+  explicit LabelledImages(const std::vector<std::filesystem::path>& lists,
+                          const ImageSources& sources, Legend expected = {})
+      : legend_(std::move(expected)), sources_(sources) {
     require<OptionError>(!lists.empty(), "no list of images was given");
     for (const std::filesystem::path& path : lists) {
       ImageList list = read_image_list(path);
       adopt_legend(list.legend, path, &path == lists.data());
-      drop_unlabelled(list.images, path, sources.skip_unlabelled);
+      drop_unlabelled(list.images, path);
       images_.insert(images_.end(), list.images.begin(), list.images.end());
     }
     attach_feature_maps(images_, sources.feature_maps);
@@ -65,6 +65,7 @@ class LabelledImages {
   [[nodiscard]] int size() const { return static_cast<int>(images_.size()); }
   [[nodiscard]] std::span<const ImageFiles> files() const { return images_; }
   [[nodiscard]] const Legend& legend() const { return legend_; }
+  [[nodiscard]] const ImageSources& sources() const { return sources_; }
 
   [[nodiscard]] Labelling read_labels(int index) const {
     LabelFile file = read_label_file(images_[index].labels);
@@ -113,8 +114,7 @@ class LabelledImages {
     legend_ = found;
   }
 
-  void drop_unlabelled(std::vector<ImageFiles>& images, const std::filesystem::path& list,
-                       bool allowed) const {
+  void drop_unlabelled(std::vector<ImageFiles>& images, const std::filesystem::path& list) const {
     const auto unlabelled = [](const ImageFiles& files) { return !exists(files.labels); };
     const auto first = std::ranges::find_if(images, unlabelled);
     if (first == images.end()) {
@@ -125,8 +125,8 @@ class LabelledImages {
         concatenate(first->labels.string(), ": the label file is missing (", count, " of the ",
                     images.size(), " in ", list.string(), count == 1 ? " is)" : " are)");
     require(count < std::ssize(images), message);
-    require(allowed, message, "; --skip-unlabelled leaves such images out");
-    warn_(message + "; those images are left out");
+    require(sources_.skip_unlabelled, message, "; --skip-unlabelled leaves such images out");
+    sources_.warn(message + "; those images are left out");
     std::erase_if(images, unlabelled);
   }
 
@@ -141,18 +141,19 @@ class LabelledImages {
     std::size_t shown = 0;
     for (const auto& [colour, total] : totals) {
       if (shown++ == most_shown) {
-        warn_(concatenate(totals.size() - most_shown, " more colours belong to no class"));
+        sources_.warn(concatenate(totals.size() - most_shown, " more colours belong to no class"));
         break;
       }
-      warn_(concatenate("no class has the colour ", +colour[0], ' ', +colour[1], ' ', +colour[2],
-                        "; its ", total.first, " pixels count as void (first in ",
-                        images_[total.second].labels.string(), ')'));
+      sources_.warn(concatenate("no class has the colour ", +colour[0], ' ', +colour[1], ' ',
+                                +colour[2], "; its ", total.first,
+                                " pixels count as void (first in ",
+                                images_[total.second].labels.string(), ')'));
     }
   }
 
   std::vector<ImageFiles> images_;
   Legend legend_;
-  std::function<void(const std::string&)> warn_;
+  ImageSources sources_;
   /// Grey 255 is void, unless every label file could be a mask in the classes' own greys.
   bool grey_masks_ = false;
 };

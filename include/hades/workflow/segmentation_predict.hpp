@@ -64,7 +64,7 @@ struct SegmentationScores {
 /// Scores every labelled pixel. `images` must have the model's classes.
 [[nodiscard]] inline SegmentationScores evaluate(const SegmentationModel& model,
                                                  const LabelledImages& images,
-                                                 const std::filesystem::path& cache = {},
+
                                                  const Threads& threads = Threads{}) {
   require(images.legend().size() == model.legend().size(), "the images have ",
           images.legend().size(), " classes, but the model has ", model.legend().size());
@@ -72,7 +72,7 @@ struct SegmentationScores {
   scores.image_accuracies.resize(images.size());
   std::mutex adding;
   images.for_each(
-      threads, FilePredictor(model, cache),
+      threads, FilePredictor(model, images.sources().cache),
       [&](int index, const FilePredictor::Prediction& found, const Matrix<int>& counts) {
         const ConfusionMatrix confusion = pixel_confusion(counts, found.labels);
         if (confusion.total() > 0) {

@@ -1,7 +1,6 @@
 // Binds segmentation data to the learners, with pixel accuracies to watch.
 #pragma once
 
-#include <filesystem>
 #include <memory>
 #include <span>
 #include <utility>
@@ -45,14 +44,14 @@ double pixel_accuracy(const SegmentationCrf& problem, Weights w, auto&& graph_of
 /// `validation_accuracy`. The data must outlive it.
 [[nodiscard]] inline Measure make_validation_measure(const SegmentationData& data,
                                                      const LabelledImages& images,
-                                                     const std::filesystem::path& cache = {},
+
                                                      const Threads& threads = Threads{}) {
   struct Encoded {
     std::vector<FeatureGraph> graphs;
     std::vector<Matrix<int>> pixel_counts;
   };
   const auto encoded = std::make_shared<Encoded>();
-  for (auto& [image, counts] : extract_all(images, data.encoder.extractor, cache, threads)) {
+  for (auto& [image, counts] : extract_all(images, data.encoder.extractor, threads)) {
     encoded->graphs.push_back(data.encoder.completed(std::move(image)).graph);
     encoded->pixel_counts.push_back(std::move(counts));
   }

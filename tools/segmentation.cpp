@@ -1,0 +1,125 @@
+// hades train, predict and eval for segmentation
+#include "segmentation.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include <fmt/core.h>
+
+#include <hades/workflow/segmentation_report.hpp>
+#include <hades/workflow/segmentation_task.hpp>
+
+namespace hades::cli {
+namespace {
+
+ImageSources sources_of(const SourceArguments& arguments) {
+  return {arguments.feature_maps, arguments.feature_cache, arguments.skip_unlabelled,
+          [](const std::string& message) { fmt::print(stderr, "hades: warning: {}\n", message); }};
+}
+
+void print_scores_as_json(const Legend& legend, const ConfusionMatrix& pixels) {
+  nlohmann::ordered_json summary{{"accuracy", pixels.accuracy()},
+                                 {"class_average_accuracy", pixels.class_average_accuracy()},
+                                 {"mean_iou", pixels.mean_intersection_over_union()}};
+  for (int label = 0; label < pixels.labels(); ++label) {
+    const bool occurs = pixels.true_count(label) > 0;
+    const auto score = [&](double value) { return occurs ? Json(value) : Json(); };
+    summary["classes"].push_back({{"index", legend[label].index},
+                                  {"name", legend[label].name},
+                                  {"accuracy", score(pixels.recall(label))},
+                                  {"iou", score(pixels.intersection_over_union(label))},
+                                  {"pixels", pixels.true_count(label)}});
+    for (int predicted = 0; predicted < pixels.labels(); ++predicted) {
+      summary["confusion"][label].push_back(pixels.count(label, predicted));
+    }
+  }
+  fmt::print("{}\n", summary.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+void print_scores_as_text(const Legend& legend, const ConfusionMatrix& pixels) {
+  std::size_t width = std::string_view("class").size();
+  for (const LegendEntry& entry : legend) {
+    width = std::max(width, entry.name.size());
+  }
+  fmt::print("    {:{}}  accuracy     IoU   percent predicted as\n{:{}}", "class", width, "",
+             width + 23);
+  for (const LegendEntry& entry : legend) {
+    fmt::print("{:4}", entry.index);
+  }
+  for (int label = 0; label < pixels.labels(); ++label) {
+    fmt::print("\n{:3} {:{}}", legend[label].index, legend[label].name, width);
+    if (pixels.true_count(label) == 0) {
+      fmt::print("    absent");
+      continue;
+    }
+    fmt::print("{:9.1f}% {:6.1f}% ", 100 * pixels.recall(label),
+               100 * pixels.intersection_over_union(label));
+    for (int predicted = 0; predicted < pixels.labels(); ++predicted) {
+      const long share =
+          std::lround(100.0 * pixels.count(label, predicted) / pixels.true_count(label));
+      fmt::print("{:>4}", share > 0 ? std::to_string(share) : ".");
+    }
+  }
+  fmt::print("\npixel accuracy {:.2f}%, class average {:.2f}%, mean IoU {:.2f}%\n",
+             100 * pixels.accuracy(), 100 * pixels.class_average_accuracy(),
+             100 * pixels.mean_intersection_over_union());
+}
+
+}  // namespace
+
+LoadedTask load_segmentation(const DataArguments& data, const SegmentationArguments& arguments) {
+  SegmentationOptions options{
+      .features = arguments.features, .bias = !data.no_bias, .unary_only = arguments.unary_only};
+  options.loss = data.loss.empty() ? options.loss : data.loss;
+  options.validate();
+  const ImageSources sources = sources_of(arguments.sources);
+  const Threads threads(data.threads);
+  const LabelledImages images(data.data, sources);
+  std::optional<LabelledImages> validation;
+  if (!data.validation.empty()) {
+    validation.emplace(std::vector{data.validation}, sources, images.legend());
+  }
+
+  fmt::print(stderr, "extracting the features of {} images\n", images.size());
+  const auto loaded =
+      std::make_shared<const SegmentationData>(read_segmentation_data(images, options, threads));
+  TrainingTask task = make_segmentation_task(*loaded, threads);
+  if (validation) {
+    task.validation_accuracy = make_validation_measure(*loaded, *validation, threads);
+  }
+  return {std::move(task), [loaded](const Result& result, const Path& path) {
+            SegmentationModel(*loaded, result.weights).save(path);
+          }};
+}
+
+void predict_segmentation(const Container& file, const ModelArguments& common,
+                          const ImageModelArguments& arguments) {
+  const int count =
+      predict_files(SegmentationModel::load(file), common.data, {common.output, arguments.overlays},
+                    sources_of(arguments.sources), Threads(common.threads));
+  if (common.json) {
+    fmt::print("{}\n", Json{{"images", count}}.dump());
+  } else {
+    fmt::print("labelled {} image{} into {}\n", count, count == 1 ? "" : "s",
+               common.output.string());
+  }
+}
+
+void eval_segmentation(const Container& file, const ModelArguments& common,
+                       const ImageModelArguments& arguments) {
+  const SegmentationModel model = SegmentationModel::load(file);
+  if (!arguments.report.empty()) {
+    require_not_among(arguments.report, std::vector{common.model, common.data});
+    require_writable(arguments.report);
+  }
+  const LabelledImages images({common.data}, sources_of(arguments.sources), model.legend());
+  const SegmentationScores scores = evaluate(model, images, Threads(common.threads));
+  if (!arguments.report.empty()) {
+    write_file(arguments.report, segmentation_report(model, images, scores));
+  }
+  (common.json ? print_scores_as_json : print_scores_as_text)(model.legend(), scores.pixels);
+}
+
+}  // namespace hades::cli

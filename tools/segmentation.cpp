@@ -89,7 +89,9 @@ LoadedTask load_segmentation(const DataArguments& data, const SegmentationArgume
   if (validation) {
     task.validation_accuracy = make_validation_measure(*loaded, *validation, threads);
   }
-  return {std::move(task), [loaded](const Result& result, const Path& path) {
+  return {std::move(task),
+          [loaded, inputs = images.paths()](const Result& result, const Path& path) {
+            require_not_among(path, inputs);
             SegmentationModel(*loaded, result.weights).save(path);
           }};
 }
@@ -115,6 +117,7 @@ void eval_segmentation(const Container& file, const ModelArguments& common,
     require_writable(arguments.report);
   }
   const LabelledImages images({common.data}, sources_of(arguments.sources), model.legend());
+  require_not_among(arguments.report, images.paths());
   const SegmentationScores scores = evaluate(model, images, Threads(common.threads));
   if (!arguments.report.empty()) {
     write_file(arguments.report, segmentation_report(model, images, scores));

@@ -26,7 +26,8 @@ struct ImageFiles {
 
 struct ImageList {
   std::vector<ImageFiles> images;
-  Legend legend;  ///< Empty if the data set has none.
+  Legend legend;                      ///< Empty if the data set has none.
+  std::filesystem::path legend_file;  ///< Where classes.txt is, or would be.
 };
 
 namespace detail {
@@ -130,8 +131,9 @@ inline constexpr std::array<FolderLayout, 3> folder_layouts{{
   TextReader reader(path);
   const auto [root, layout] = detail::find_layout(path);
   ImageList list;
-  list.legend = exists(root / "classes.txt") ? read_legend(TextReader(root / "classes.txt"))
-                                             : layout.legend();
+  list.legend_file = root / "classes.txt";
+  list.legend =
+      exists(list.legend_file) ? read_legend(TextReader(list.legend_file)) : layout.legend();
   while (const std::optional<std::string_view> line = reader.next_line()) {
     if (const std::string_view name = trimmed(*line); !name.empty() && !name.starts_with('#')) {
       list.images.push_back(detail::find_files(name, root, layout, reader));

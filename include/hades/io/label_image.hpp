@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -47,8 +49,15 @@ struct Labelling {
 
 namespace detail {
 
+inline constexpr Rgb white{255, 255, 255};
+
 [[nodiscard]] inline bool is_grey(Rgb colour) {
   return colour[0] == colour[1] && colour[1] == colour[2];
+}
+
+[[nodiscard]] inline bool has_colours(const Legend& legend) {
+  return std::ranges::any_of(legend,
+                             [](const LegendEntry& entry) { return entry.colour.has_value(); });
 }
 
 [[nodiscard]] inline int label_with(Rgb colour, const Legend& legend) {
@@ -71,6 +80,9 @@ namespace detail {
     file.palette.resize(colours->data.size() / 3);
     std::copy_n(colours->data.begin(), 3 * file.palette.size(),
                 reinterpret_cast<char*>(file.palette.data()));
+  }
+  if (file.kind == LabelFile::Kind::grey && depth == 1) {
+    file = {.kind = LabelFile::Kind::palette, .palette = {Rgb{}, white}};
   }
   std::erase_if(chunks, [](auto& chunk) { return chunk.type == "PLTE" || chunk.type == "tRNS"; });
   const Matrix<std::uint16_t> samples = decode_pixels<std::uint16_t>(join_png(chunks));
@@ -118,12 +130,16 @@ namespace detail {
   return file;
 }
 
-/// Whether a palette only colours the indices, as that of VOC and the grey ramp do.
+/// Whether a palette only colours the indices: the legend's own, that of VOC, or the grey ramp.
 [[nodiscard]] inline bool has_standard_palette(const LabelFile& file, const Legend& legend) {
   const auto follows = [&](auto&& colour_of) {
     return std::ranges::all_of(file.used_values(), [&](int value) {
       return value == void_index || file.palette[value] == colour_of(value);
     });
+  };
+  const auto own = [&](int value) {
+    const auto entry = std::ranges::find(legend, value, &LegendEntry::index);
+    return entry == legend.end() ? std::nullopt : std::optional(entry->shown_colour());
   };
   const auto ramp = [](int value) { return LabelFile{}.colour(value); };
   // A palette that is fitted to one image's few colours can start like these, but no further.
@@ -131,7 +147,8 @@ namespace detail {
   const auto reaches_last = [&](auto&& colour_of) {
     return last < std::ssize(file.palette) && file.palette[last] == colour_of(last);
   };
-  return (follows(voc_colour) && reaches_last(voc_colour)) || (follows(ramp) && reaches_last(ramp));
+  return follows(own) || (follows(voc_colour) && reaches_last(voc_colour)) ||
+         (follows(ramp) && reaches_last(ramp));
 }
 
 /// Whether a file's colours say what the classes are, rather than its numbers.
@@ -144,12 +161,12 @@ namespace detail {
     ++(colour == Rgb{} || label_with(colour, legend) != void_label ? known : unknown);
     all_grey = all_grey && is_grey(colour);
   }
-  const bool has_colours = std::ranges::any_of(legend, [](auto& entry) { return !!entry.colour; });
+
   if (file.kind == LabelFile::Kind::colour) {
-    return !all_grey || (has_colours && unknown == 0);
+    return !all_grey || (has_colours(legend) && unknown == 0);
   }
   const bool fits = unknown == 0 || (known > unknown && !all_grey);
-  return has_colours && fits && !has_standard_palette(file, legend);
+  return has_colours(legend) && fits && !has_standard_palette(file, legend);
 }
 
 [[nodiscard]] inline int label_with_index(int index, const Legend& legend) {
@@ -167,11 +184,19 @@ namespace detail {
   return detail::decode_file(path, detail::decode_label_file);
 }
 
-/// Whether a grey file could be a mask: each of its levels is the colour of a class.
-[[nodiscard]] inline bool could_be_mask(const LabelFile& file, const Legend& legend) {
-  return std::ranges::all_of(file.used_values(), [&](int value) {
-    return value <= 255 && detail::label_with(file.colour(value), legend) != void_label;
-  });
+/// Whether the grey files among `paths` are masks, in which 255 is a white class and not void. One
+/// file cannot tell, so they are masks if a class is white and none of them holds another level
+/// than the classes' own greys.
+[[nodiscard]] bool are_grey_masks(std::ranges::input_range auto&& paths, const Legend& legend) {
+  const auto could_be_mask = [&](const std::filesystem::path& path) {
+    const LabelFile file = read_label_file(path);
+    return file.kind != LabelFile::Kind::grey ||
+           std::ranges::all_of(file.used_values(), [&](int value) {
+             return value <= 255 && detail::label_with(file.colour(value), legend) != void_label;
+           });
+  };
+  return detail::label_with(detail::white, legend) != void_label &&
+         std::ranges::all_of(paths, could_be_mask);
 }
 
 /// Grey files hold indices, or colours if `grey_masks`. Colour files hold the legend's colours, or
@@ -181,8 +206,9 @@ namespace detail {
                                                 bool grey_masks = false) {
   using Kind = LabelFile::Kind;
   const bool by_colour = file.kind == Kind::grey ? grey_masks : detail::means_colours(file, legend);
-  const bool has_colours = std::ranges::any_of(legend, [](auto& entry) { return !!entry.colour; });
-  require(!by_colour || has_colours, "the labels are colours, but the classes list none");
+
+  require(!by_colour || detail::has_colours(legend),
+          "the labels are colours, but the classes list none");
 
   Labelling result;
   std::vector<int> labels(file.counts.size());

@@ -21,8 +21,7 @@ using SegmentationCrf = GraphCrf<>;
 struct SegmentationOptions {
   FeatureOptions features{};
   /// What a wrong superpixel costs, besides its area. "hamming": 1. "normalized": 1 / their number.
-  /// "balanced": that, divided by its class's frequency. "tempered": by the frequency's square
-  /// root.
+  /// "balanced": that, divided by its class's frequency.
   std::string loss = "normalized";
   bool bias = true;
   bool unary_only = false;
@@ -112,12 +111,14 @@ namespace detail {
 }
 
 [[nodiscard]] inline SceneFit fit_scene(std::span<const LabelledGraph> graphs,
-                                        const Matrix<float>& areas) {
+                                        const Matrix<float>& areas, bool wanted) {
   Matrix<float> signatures(areas.rows(), static_cast<int>(graphs.front().image.signature.size()));
   for (int image = 0; image < signatures.rows(); ++image) {
     signatures.row(image) = view(graphs[image].image.signature);
   }
-  return signatures.empty() ? SceneFit{{}, signatures} : fit_scene_model(signatures, areas);
+  const bool can_learn = wanted && !signatures.empty() && areas.view().sum() > 0;
+  return can_learn ? fit_scene_model(signatures, areas)
+                   : SceneFit{{}, Matrix<float>(areas.rows(), 0)};
 }
 
 /// Each image counts the same towards the classes' frequencies, whatever its size.
@@ -157,8 +158,7 @@ namespace detail {
     nodes += graph.pixel_counts.rows();
   }
 
-  SceneFit scene = extractor.options.has("scene") ? detail::fit_scene(graphs, areas)
-                                                  : SceneFit{{}, Matrix<float>(count, 0)};
+  SceneFit scene = detail::fit_scene(graphs, areas, extractor.options.has("scene"));
   const auto scale = static_cast<float>(count / nodes);
   ImageEncoder encoder{std::move(extractor), std::move(scene.model), options.bias, scale};
   SegmentationCrf problem =

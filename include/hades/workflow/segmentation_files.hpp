@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <ranges>
 #include <span>
 #include <string>
 #include <vector>
@@ -51,21 +52,29 @@ class LabelledImages {
     require<OptionError>(!lists.empty(), "no list of images was given");
     for (const std::filesystem::path& path : lists) {
       ImageList list = read_image_list(path);
+      legend_files_.push_back(list.legend_file);
       adopt_legend(list.legend, path, &path == lists.data());
       drop_unlabelled(list.images, path);
       images_.insert(images_.end(), list.images.begin(), list.images.end());
     }
     attach_feature_maps(images_, sources.feature_maps);
-    grey_masks_ = std::ranges::all_of(images_, [&](const ImageFiles& files) {
-      const LabelFile file = read_label_file(files.labels);
-      return file.kind == LabelFile::Kind::grey && could_be_mask(file, legend_);
-    });
+    grey_masks_ = are_grey_masks(images_ | std::views::transform(&ImageFiles::labels), legend_);
   }
 
   [[nodiscard]] int size() const { return static_cast<int>(images_.size()); }
   [[nodiscard]] std::span<const ImageFiles> files() const { return images_; }
   [[nodiscard]] const Legend& legend() const { return legend_; }
   [[nodiscard]] const ImageSources& sources() const { return sources_; }
+
+  /// Every file that the lists lead to, none of which an output may replace.
+  [[nodiscard]] std::vector<std::filesystem::path> paths() const {
+    std::vector<std::filesystem::path> all = legend_files_;
+    for (const ImageFiles& files : images_) {
+      all.insert(all.end(), {files.image, files.labels});
+      all.insert(all.end(), files.maps.begin(), files.maps.end());
+    }
+    return all;
+  }
 
   [[nodiscard]] Labelling read_labels(int index) const {
     LabelFile file = read_label_file(images_[index].labels);
@@ -122,8 +131,8 @@ class LabelledImages {
     }
     const auto count = std::ranges::count_if(images, unlabelled);
     const std::string message =
-        concatenate(first->labels.string(), ": the label file is missing (", count, " of the ",
-                    images.size(), " in ", list.string(), count == 1 ? " is)" : " are)");
+        concatenate(first->labels.string(), ": the label file is missing (", count, " missing of ",
+                    images.size(), " in ", list.string(), ')');
     require(count < std::ssize(images), message);
     require(sources_.skip_unlabelled, message, "; --skip-unlabelled leaves such images out");
     sources_.warn(message + "; those images are left out");
@@ -153,8 +162,8 @@ class LabelledImages {
 
   std::vector<ImageFiles> images_;
   Legend legend_;
+  std::vector<std::filesystem::path> legend_files_;
   ImageSources sources_;
-  /// Grey 255 is void, unless every label file could be a mask in the classes' own greys.
   bool grey_masks_ = false;
 };
 

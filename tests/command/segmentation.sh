@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# hades train, eval and predict on images. Usage: segmentation.sh HADES SCENES
+set -euo pipefail
+# shellcheck source=tests/command/expect.sh
+source "$(dirname "$0")/expect.sh"
+cp -r "$2/." "$folder"
+cd "$folder"
+head -n 8 train.txt >few.txt
+head -n 3 test.txt >held.txt
+: >empty.txt
+echo nowhere >missing.txt
+
+verb=train
+expect 0 '"validation_accuracy":0.9' segmentation few.txt -o model --validation held.txt --json --threads 2
+expect 0 'estimated gap' segmentation few.txt -o again --threads 1
+cmp model again
+expect 0 '"certified":true' segmentation few.txt -o plain --unary-only --quantizer quadtree \
+  --features colour,position --loss balanced --no-bias --feature-cache cache --json
+expect 1 'empty.txt: the list names no images' segmentation empty.txt -o model
+expect 1 "missing.txt:1: there is no PNG, JPEG or BMP image 'nowhere'" segmentation missing.txt -o model
+expect 1 'absent/model: cannot write' segmentation missing.txt -o absent/model
+expect 2 'lambda must be positive' segmentation few.txt -o model --lambda 0
+expect 2 "the feature group 'sift'" segmentation few.txt -o model --features sift
+expect 2 'cannot be an output' segmentation few.txt -o classes.txt
+cmp model again
+
+verb=eval
+expect 0 '{"accuracy":0.9' model held.txt --json --report page.html
+grep -q 'Pairwise tables' page.html
+expect 0 'class average' plain held.txt
+expect 2 'cannot be an output' model held.txt --report labels/scene40.png
+head -c 5000 model >damaged
+expect 1 'damaged: damaged' damaged held.txt
+
+verb=predict
+expect 0 'labelled 3 images' model held.txt -o out --overlays
+expect 0 'labelled 1 image' model images/scene40.png -o single
+cmp out/scene40.png single/scene40.png
+test -s out/overlays/scene40.jpg
+expect 2 'belongs to the data' model held.txt -o labels

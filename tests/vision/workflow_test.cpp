@@ -1,0 +1,215 @@
+#include <filesystem>
+#include <iterator>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include <doctest/doctest.h>
+
+#include <hades/learn/bcfw.hpp>
+#include <hades/workflow/segmentation_report.hpp>
+
+#include "fixtures.hpp"
+#include "scenes.hpp"
+#include "support/real_data.hpp"
+#include "support/scratch_folder.hpp"
+
+namespace hades::test::workflow {
+
+namespace fs = std::filesystem;
+
+constexpr int rows = 48;
+constexpr int columns = 64;
+
+SegmentationOptions quick_options() {
+  return {
+      .features = {.groups = {"colour", "position", "context", "scene"}, .slic = {.count = 80}}};
+}
+
+SegmentationModel train_on(const fs::path& list,
+                           const SegmentationOptions& options = quick_options(),
+                           const ImageSources& sources = {}) {
+  const SegmentationData data = read_segmentation_data({list}, options, sources);
+  const Bcfw solver({.lambda = data.defaults.lambda,
+                     .stop = {.gap = data.defaults.gap, .max_passes = data.defaults.max_passes}},
+                    Adaptive{}, Threads{});
+  return {data, solver.train(data.problem, data.examples).weights};
+}
+
+ConfusionMatrix score(const SegmentationModel& model, const fs::path& list,
+                      const ImageSources& sources = {}) {
+  return evaluate(model, LabelledImages({list}, sources, model.legend())).pixels;
+}
+
+struct Scenes {
+  ScratchFolder folder;
+  fs::path train = scenes::write_scenes(folder / "train.txt", 0, 8, rows, columns);
+  fs::path test = scenes::write_scenes(folder / "test.txt", 8, 11, rows, columns);
+
+  /// Maps that show the true classes in their first five channels.
+  void write_maps(const fs::path& where, int channels) const {
+    for (int seed = 0; seed < 11; ++seed) {
+      const LabelImage labels = scenes::make_scene(rows, columns, seed).labels;
+      Matrix<float> map(rows * columns, channels);
+      for (int pixel = 0; pixel < map.rows(); ++pixel) {
+        map(pixel, labels.values()[pixel]) = 1;
+      }
+      folder.write(where / concatenate("scene", seed, ".npy"),
+                   npy_of("<f4", concatenate(rows, ',', columns, ',', channels), values_of(map)));
+    }
+  }
+};
+
+TEST_CASE_FIXTURE(Scenes, "a saved model writes the label images that evaluation scores") {
+  const SegmentationModel trained = train_on(train);
+  trained.save(folder / "model");
+  const SegmentationModel model = SegmentationModel::load(folder / "model");
+  CHECK(predict_files(model, test, {folder / "out", true}) == 3);
+
+  int right = 0;
+  for (int seed = 8; seed < 11; ++seed) {
+    const scenes::Scene scene = scenes::make_scene(rows, columns, seed);
+    const LabelImage written =
+        read_label_file(folder / concatenate("out/scene", seed, ".png")).values;
+    CHECK(written == trained.predict({scene.image}));
+    right += static_cast<int>((written.view().array() == scene.labels.view().array()).count());
+  }
+  CHECK(score(model, test).accuracy() == doctest::Approx(right / (3.0 * rows * columns)));
+  CHECK(right > 0.8 * 3 * rows * columns);
+  CHECK(read_image(folder / "out/overlays/scene8.jpg").columns() == columns);
+  CHECK(predict_files(model, folder / "images", {folder / "all"}) == 11);
+  CHECK(folder.read("all/scene9.png") == folder.read("out/scene9.png"));
+
+  CHECK_REFUSES(predict_files(model, test, {folder / "labels"}), "belongs to the data");
+  CHECK_REFUSES(predict_files(model, folder / "images", {folder / "images"}),
+                "belongs to the data");
+  folder.write("out/scene8.png", "earlier");
+  folder.write("images/scene10.png", "damaged");
+  CHECK_REFUSES(predict_files(model, test, {folder / "out"}), "scene10.png: cannot read the image");
+  CHECK(folder.read("out/scene8.png") == "earlier");
+}
+
+TEST_CASE_FIXTURE(Scenes, "a model whose parts do not fit is refused") {
+  train_on(train).save(folder / "model");
+  const Json whole =
+      Container(folder / "model").read(SegmentationModel::kind, [](const Json& body) {
+        return body;
+      });
+  const auto check_refused = [&](const std::string& pointer, const Json& value) {
+    Json changed = whole;
+    changed.at(Json::json_pointer(pointer)) = value;
+    write_container(folder / "changed", changed);
+    CHECK_REFUSES(SegmentationModel::load(folder / "changed"), "changed: damaged");
+  };
+  check_refused("/weights", pack(std::vector<double>(3)));
+  check_refused("/classes/1/index", 0);
+  check_refused("/classes", Json::array());
+  check_refused("/pairwise_scale", -1);
+  check_refused("/encoder/scale", 0);
+  check_refused("/encoder/landmarks", detail::save_matrix(Matrix<float>(8, 3)));
+  check_refused("/encoder/extractor/codebooks", Json::array());
+  check_refused("/encoder/extractor/codebooks/0/words/rows", 1 << 30);
+  check_refused("/encoder/extractor/map_channels", pack(std::vector{1 << 30}));
+  check_refused("/encoder/extractor/options/groups", {"textons", "position", "context"});
+  check_refused("/encoder/extractor/options/version", 2);
+  check_refused("/encoder/extractor/projections",
+                {whole["encoder"]["extractor"]["projections"][0]});
+}
+
+TEST_CASE_FIXTURE(Scenes, "bad labels are named") {
+  folder.write("labels/scene3.png", encode_labels(LabelImage(rows, rows), scenes::legend()));
+  CHECK_REFUSES(train_on(train), "scene3.png: the labels are 48 x 48 pixels, but the image is 64");
+  folder.write("labels/scene3.png", one_row_png(1, 8, 0, "\5"));
+  CHECK_REFUSES(train_on(train), "scene3.png: label 5 is outside the 5 classes");
+  fs::remove(folder / "labels/scene3.png");
+  CHECK_REFUSES(train_on(train), "scene3.png: the label file is missing");
+
+  std::string warnings;
+  const ImageSources lenient{.skip_unlabelled = true,
+                             .warn = [&](auto& text) { warnings += text; }};
+  CHECK(LabelledImages({train}, lenient).size() == 7);
+  CHECK(warnings.find("scene3.png") != std::string::npos);
+  CHECK_REFUSES(LabelledImages({test}, {}, voc_legend()), "differ from those of the model");
+}
+
+TEST_CASE_FIXTURE(Scenes, "an all-void image, a single pixel and an absent class all work") {
+  folder.write("classes.txt", concatenate(scenes::classes_txt, "9 <b>unicorn</b> 1 2 3"));
+  folder.write("labels/scene0.png", encode_labels({rows, columns, void_label}, scenes::legend()));
+  scenes::Scene dot = scenes::make_scene(1, 1, 0);
+  folder.write("images/scene1.png", encode_png(dot.image));
+  folder.write("labels/scene1.png", encode_labels(dot.labels, scenes::legend()));
+  SegmentationOptions options = quick_options();
+  options.loss = "balanced";
+  const SegmentationModel model = train_on(train, options);
+  const LabelledImages images({train}, {}, model.legend());
+  const SegmentationScores scores = evaluate(model, images);
+  CHECK(scores.pixels.total() == 6 * rows * columns + 1);
+  CHECK(scores.pixels.class_average_accuracy() > 0.7);
+  CHECK(!scores.image_accuracies[0]);
+
+  const std::string page = segmentation_report(model, images, scores);
+  CHECK(page.find("&#60;b&#62;unicorn") != std::string::npos);
+  CHECK(page.find("<b>unicorn") == std::string::npos);
+  CHECK(page.find("nan%") == std::string::npos);
+
+  for (const char* only : {"scene0", "scene1"}) {
+    train_on(folder.write("one.txt", only), {}).save(folder / "model");
+    CHECK(SegmentationModel::load(folder / "model").predict({dot.image}).rows() == 1);
+  }
+}
+
+TEST_CASE_FIXTURE(Scenes, "feature maps are used, and asked for") {
+  write_maps("maps/first", 5);
+  write_maps("maps/second", 6);
+  const ImageSources maps{.feature_maps = {folder / "maps"}};
+  const SegmentationOptions alone{.features = {.groups = {"context", "scene"}}};
+  train_on(train, alone, maps).save(folder / "model");
+  const SegmentationModel model = SegmentationModel::load(folder / "model");
+  CHECK(score(model, test, maps).accuracy() > 0.95);
+
+  CHECK_REFUSES(score(model, test), "trained with feature maps");
+  CHECK_REFUSES(score(model, test, {{folder / "maps/first"}}), "with 2 layers");
+  CHECK_REFUSES(score(model, test, {{folder / "maps/second", folder / "maps/first"}}),
+                "48 x 64 x 6, but the model's feature maps have 5 channels");
+  const std::vector<float> nan(5, std::numeric_limits<float>::quiet_NaN());
+  folder.write("maps/first/scene7.npy", npy_of("<f4", "1, 1, 5", nan));
+  CHECK_REFUSES(train_on(train, alone, maps), "scene7.npy: cannot read the feature map");
+  fs::remove(folder / "maps/first/scene7.npy");
+  CHECK_REFUSES(train_on(train, alone, maps), "scene7.npy: the feature map is missing");
+}
+
+TEST_CASE_FIXTURE(Scenes, "the cache gives what a fresh run gives, whatever changes") {
+  write_maps("maps", 5);
+  SegmentationOptions options = quick_options();
+  const ImageSources fresh{.feature_maps = {folder / "maps"}};
+  const ImageSources cached{.feature_maps = fresh.feature_maps, .cache = folder / "cache"};
+  const auto entries_after_run = [&] {
+    CHECK(train_on(train, options, cached).weights() == train_on(train, options, fresh).weights());
+    return std::distance(fs::directory_iterator(cached.cache), {});
+  };
+  CHECK(entries_after_run() == 9);
+  const fs::path entry = fs::directory_iterator(cached.cache)->path();
+  const auto long_ago = last_write_time(entry) - std::chrono::hours(1);
+  last_write_time(entry, long_ago);
+  CHECK(entries_after_run() == 9);
+  CHECK(last_write_time(entry) == long_ago);
+  write_file(entry, "damaged");
+  CHECK(entries_after_run() == 9);
+
+  folder.write("images/scene2.png", encode_png(noise_image(rows, columns, 1)));
+  CHECK(entries_after_run() == 18);
+  folder.write("maps/scene2.npy", npy_of("<f4", "1, 1, 5", std::vector<float>(5)));
+  CHECK(entries_after_run() == 27);
+  options.features.quantizer = "quadtree";
+  CHECK(entries_after_run() == 36);
+}
+
+REAL_DATA_TEST_CASE("the defaults reach their accuracy on MSRC-21", "msrc21") {
+  const SegmentationModel model =
+      train_on(data_path("msrc21/train.txt"), {}, {.skip_unlabelled = true});
+  const ConfusionMatrix pixels = score(model, data_path("msrc21/val.txt"));
+  CHECK(pixels.accuracy() > 0.81);
+  CHECK(pixels.class_average_accuracy() > 0.72);
+}
+
+}  // namespace hades::test::workflow

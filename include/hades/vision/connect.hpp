@@ -81,8 +81,8 @@ inline void split_into_pieces(Superpixels& clusters) {
 
 /// Joins each small piece to the neighbour closest in colour. Returns whether there was one.
 inline bool absorb_small_pieces(Superpixels& pieces, const LabImage& lab, double min_area) {
-  const std::vector<Region> regions = measure_regions(pieces, lab);
-  const auto is_small = [&](const Region& region) { return region.area() < min_area; };
+  const std::vector<PixelRegion> regions = measure_regions(pieces, lab);
+  const auto is_small = [&](const PixelRegion& region) { return region.area() < min_area; };
   if (pieces.count == 1 || std::ranges::none_of(regions, is_small)) {
     return false;
   }

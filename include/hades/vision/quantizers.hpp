@@ -32,7 +32,7 @@ struct Agglomeration {
   void assign(const RegionGraph& graph, int level, std::vector<int>& groups) const {
     const int nodes = graph.topology.node_count();
     const int wanted = nodes >> (level_count(graph) - 1 - level);
-    std::vector<Region> regions = graph.regions;
+    std::vector<PixelRegion> regions = graph.regions;
     detail::PieceSets sets(nodes);
 
     // An entry whose cost has risen since it was queued goes back in at the new cost.
@@ -63,7 +63,7 @@ struct Agglomeration {
 
  private:
   /// Ward's criterion, with the bias: (contrast + bias)^2 * area_1 * area_2 / (area_1 + area_2).
-  [[nodiscard]] double cost(const Region& first, const Region& second) const {
+  [[nodiscard]] double cost(const PixelRegion& first, const PixelRegion& second) const {
     const double distance = contrast(first, second) + size_bias;
     return distance * distance * first.area() * second.area() / (first.area() + second.area());
   }
@@ -83,7 +83,7 @@ struct Quadtree {
       return static_cast<int>((centre + 0.5) / side * parts);
     };
     groups.clear();
-    for (const Region& region : graph.regions) {
+    for (const PixelRegion& region : graph.regions) {
       groups.push_back(part(region.y(), graph.rows) * parts + part(region.x(), graph.columns));
     }
   }

@@ -14,7 +14,7 @@
 namespace hades {
 
 /// A set of pixels, summed up. The centre of the top left pixel is (0, 0).
-class Region {
+class PixelRegion {
  public:
   void add(const Stripe& stripe, const LabImage& lab) {
     const float* lightness = &lab[0](stripe.row, 0);
@@ -31,7 +31,7 @@ class Region {
     area_ += length;
   }
 
-  Region& operator+=(const Region& other) {
+  PixelRegion& operator+=(const PixelRegion& other) {
     colour_sum_ += other.colour_sum_;
     x_sum_ += other.x_sum_;
     y_sum_ += other.y_sum_;
@@ -52,13 +52,13 @@ class Region {
 };
 
 /// The CIELab distance between two regions' mean colours.
-[[nodiscard]] inline double contrast(const Region& first, const Region& second) {
+[[nodiscard]] inline double contrast(const PixelRegion& first, const PixelRegion& second) {
   return (first.colour() - second.colour()).norm();
 }
 
-[[nodiscard]] inline std::vector<Region> measure_regions(const Superpixels& superpixels,
-                                                         const LabImage& lab) {
-  std::vector<Region> regions(superpixels.count);
+[[nodiscard]] inline std::vector<PixelRegion> measure_regions(const Superpixels& superpixels,
+                                                              const LabImage& lab) {
+  std::vector<PixelRegion> regions(superpixels.count);
   for (const Stripe& stripe : superpixels.stripes) {
     regions[stripe.id].add(stripe, lab);
   }
@@ -69,13 +69,13 @@ class Region {
 struct RegionGraph {
   int rows = 0;  ///< The image's size in pixels.
   int columns = 0;
-  std::vector<Region> regions;
+  std::vector<PixelRegion> regions;
   Topology topology;
 };
 
 [[nodiscard]] inline RegionGraph make_region_graph(const Superpixels& superpixels,
                                                    const LabImage& lab) {
-  std::vector<Region> regions = measure_regions(superpixels, lab);
+  std::vector<PixelRegion> regions = measure_regions(superpixels, lab);
   std::vector<std::vector<int>> later_neighbours(superpixels.count);
   for_each_contact(superpixels.stripes, [&](int first, int second) {
     const auto [low, high] =
@@ -106,7 +106,7 @@ struct EdgeTypes {
   [[nodiscard]] static constexpr bool is_lateral(int type) { return type % 2 == 1; }
   [[nodiscard]] static constexpr int contrast_bin(int type) { return type / 2; }
 
-  [[nodiscard]] static int between(const Region& from, const Region& to) {
+  [[nodiscard]] static int between(const PixelRegion& from, const PixelRegion& to) {
     const auto bin =
         std::ranges::upper_bound(contrast_limits, contrast(from, to)) - contrast_limits.begin();
     const bool lateral = std::abs(to.x() - from.x()) > std::abs(to.y() - from.y());

@@ -77,9 +77,9 @@ class Slic {
   }
 
   void move_centres(const Superpixels& clusters) {
-    const std::vector<Region> regions = measure_regions(clusters, lab_);
+    const std::vector<PixelRegion> regions = measure_regions(clusters, lab_);
     for (int id = 0; id < clusters.count; ++id) {
-      if (const Region& region = regions[id]; region.area() > 0) {
+      if (const PixelRegion& region = regions[id]; region.area() > 0) {
         const Eigen::Vector3f colour = region.colour().cast<float>();
         centres_[id] = {colour[0], colour[1], colour[2], static_cast<float>(region.x()),
                         static_cast<float>(region.y())};

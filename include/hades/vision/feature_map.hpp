@@ -38,7 +38,7 @@ class Pooling {
     for (const std::vector<Stripe>& own : stripes) {
       add_superpixel(own, down, across, grid_columns, sums);
     }
-    std::ranges::stable_sort(shares_, {}, &Share::cell);
+    std::ranges::sort(shares_, {}, &Share::cell);
   }
 
   [[nodiscard]] int superpixel_count() const { return superpixels_; }

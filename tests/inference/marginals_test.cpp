@@ -88,6 +88,20 @@ TEST_CASE("loopy sum-product is close under weak coupling") {
   }
 }
 
+TEST_CASE("a labelling leads loopy sum-product to the major mode") {
+  const Topology grid = grid_topology(4, 4);
+  PairwiseModel<double> model(grid, 2);
+  model.tables().add(2, 2, [](int from, int to) { return from == to ? 0 : 6; });
+  for (int node = 0; node < 4; ++node) {
+    model.unary(node)[1] = 3;
+  }
+  model.unary(15)[0] = 5;  // The last node speaks first, and wins over all the others.
+  SumProduct<double> solver;
+  const double log_z = enumerated_log_z(model);
+  CHECK(solver.solve(model).log_z < log_z - 1);
+  CHECK(std::abs(solver.solve(model, std::vector<int>(16, 0)).log_z - log_z) < 0.01);
+}
+
 TEST_CASE("loopy marginals stay finite, and mean field stays below log Z") {
   for (const ModelRecipe& recipe :
        {ModelRecipe{}, ModelRecipe{.forbidden_share = 0.2}, ModelRecipe{.scale = 1e200}}) {

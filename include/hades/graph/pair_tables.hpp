@@ -103,7 +103,8 @@ class PairTables {
   /// Adds min(|row - column|, cap), which fits any label counts and takes O(labels) a message.
   int add_truncated_linear(Scalar cap) {
     require(cap >= 0, "the cap of a truncated-linear term is ", cap, ", expected at least 0");
-    shapes_.push_back({.cap = std::min(cap, Scalar{std::numeric_limits<int>::max() / 2 + 1})});
+    constexpr Scalar beyond_any_label = 1 << 30;
+    shapes_.push_back({.cap = std::min(cap, beyond_any_label)});
     return size() - 1;
   }
 

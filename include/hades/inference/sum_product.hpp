@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <concepts>
+#include <span>
+#include <utility>
+#include <vector>
 
 #include <hades/graph/pairwise_model.hpp>
 #include <hades/inference/link_graph.hpp>
@@ -30,8 +33,41 @@ class SumProduct {
   const MarginalResult& solve(const PairwiseModel<Scalar>& model) {
     const Deadline deadline(options_.time_limit);
     graph_.build(model);
-    passer_.start(graph_, {.damping = graph_.is_forest() ? 0 : options_.damping});
-    result_.marginals.reset(model);
+    iterate({}, deadline);
+    return result_;
+  }
+
+  /// Strong couplings give several fixed points, and the one reached from uniform messages may lie
+  /// in a minor mode. This also starts from a good labelling, and keeps the larger log Z.
+  const MarginalResult& solve(const PairwiseModel<Scalar>& model, std::span<const int> labels) {
+    const Deadline deadline(options_.time_limit);
+    model.validate_labels(labels);
+    if (solve(model).kind == LogZKind::exact || deadline.passed()) {
+      return result_;
+    }
+    std::swap(first_, result_);
+    send_labels(labels);
+    iterate(seed_, deadline);
+    const bool better = result_.converged && (!first_.converged || result_.log_z > first_.log_z);
+    return better ? result_ : first_;
+  }
+
+ private:
+  /// The messages of a forward pass in which every node is sure of its label.
+  void send_labels(std::span<const int> labels) {
+    seed_.assign(graph_.message_size(), 0);
+    for (int node = 0; node < std::ssize(labels); ++node) {
+      for (const auto& arc : graph_.later(node)) {
+        for (int label = 0; label < graph_.model().label_count(arc.neighbour); ++label) {
+          seed_[arc.message + label] = arc.weight * graph_.outward(arc)(labels[node], label);
+        }
+      }
+    }
+  }
+
+  void iterate(std::span<const Scalar> messages, const Deadline& deadline) {
+    passer_.start(graph_, {.damping = graph_.is_forest() ? 0 : options_.damping}, messages);
+    result_.marginals.reset(graph_.model());
     result_.iterations = 0;
     bool exact = false;
     do {
@@ -45,10 +81,8 @@ class SumProduct {
     } while (++result_.iterations < options_.max_sweeps && !result_.converged &&
              !deadline.passed());
     result_.kind = exact ? LogZKind::exact : LogZKind::estimate;
-    return result_;
   }
 
- private:
   /// Returns the free energy. A forward pass also records the marginals and their change.
   double pass(detail::PassDirection direction) {
     const auto record = [&](int node, const auto& belief) {
@@ -69,7 +103,9 @@ class SumProduct {
   detail::MessagePasser<Scalar, detail::LogSum> passer_;
   detail::AlignedVector<Scalar> scratch_;
   double change_ = 0;
+  std::vector<Scalar> seed_;
   MarginalResult result_;
+  MarginalResult first_;
 };
 
 }  // namespace hades

@@ -78,13 +78,8 @@ inline MapResult minimise_forest(const DoubleModel& model, double /*seconds*/) {
   return Trws<double>{}.solve(model);
 }
 
-/// A labelling for mean field to start from, which is feasible if one can be found.
-inline MapResult mean_field_start(const DoubleModel& model, double seconds) {
-  const Deadline deadline(seconds);
-  const MapResult quick = BeliefPropagation<double>({.time_limit = seconds}).solve(model);
-  return quick.feasibility() != Feasibility::none_found
-             ? quick
-             : AutoSolver<double>({.time_limit = deadline.seconds_left()}).solve(model);
+inline MapResult minimise_automatically(const DoubleModel& model, double seconds) {
+  return AutoSolver<double>({.time_limit = seconds}).solve(model);
 }
 
 inline VariableMarginals variable_marginals(const FactorModel& source,
@@ -99,23 +94,20 @@ inline VariableMarginals variable_marginals(const FactorModel& source,
   return marginals;
 }
 
-inline void offer_most_probable(const DoubleModel& model, const Marginals& marginals,
-                                MapResult& result) {
-  std::vector<int> labels(model.node_count());
+inline MapResult most_probable_labels(const DoubleModel& model, const MarginalResult& field) {
+  MapResult result{.iterations = field.iterations};
   for (int node = 0; node < model.node_count(); ++node) {
-    labels[node] =
-        static_cast<int>(std::ranges::max_element(marginals[node]) - marginals[node].begin());
+    const std::span<const double> row = field.marginals[node];
+    result.labels.push_back(static_cast<int>(std::ranges::max_element(row) - row.begin()));
   }
-  result.offer(labels, model.energy(labels));
+  result.energy = model.energy(result.labels);
+  return result;
 }
 
 }  // namespace detail
 
 inline constexpr auto inference_methods = std::to_array<InferenceMethod>({
-    {"auto",
-     [](const detail::DoubleModel& model, double seconds) {
-       return AutoSolver<double>({.time_limit = seconds}).solve(model);
-     }},
+    {"auto", detail::minimise_automatically},
     {"tree", detail::minimise_forest},
     {"bp",
      [](const detail::DoubleModel& model, double seconds) {
@@ -136,7 +128,7 @@ inline constexpr auto inference_methods = std::to_array<InferenceMethod>({
      }},
     {"icm", [](const detail::DoubleModel& model,
                double seconds) { return Icm<double>({.time_limit = seconds}).solve(model); }},
-    {"mean-field", detail::mean_field_start},
+    {"mean-field", detail::minimise_automatically},  // For the labelling that it starts from.
 });
 
 /// The least energy of `source` given `evidence`, and its marginals if asked, by the one of
@@ -158,9 +150,9 @@ inline constexpr auto inference_methods = std::to_array<InferenceMethod>({
     SweepOptions sweeps = SumProduct<double>::defaults;
     sweeps.time_limit = deadline.seconds_left();
     MarginalResult result = mean_field ? MeanField<double>(sweeps).solve(model, found.labels)
-                                       : SumProduct<double>(sweeps).solve(model);
-    if (mean_field) {
-      detail::offer_most_probable(model, result.marginals, found);
+                                       : SumProduct<double>(sweeps).solve(model, found.labels);
+    if (mean_field && found.feasibility() == Feasibility::feasible) {
+      found = detail::most_probable_labels(model, result);
     }
     if (result.kind == LogZKind::exact && result.log_z == -forbidden<double>) {
       found.raise_bound(forbidden<double>);

@@ -17,7 +17,8 @@
 namespace hades::bench {
 
 /// Column v is y of node v, as in the LP of any binary model.
-inline std::optional<Row> first_violated_row(const Topology& topology, std::span<const double> y) {
+inline std::optional<LpRow> first_violated_row(const Topology& topology,
+                                               std::span<const double> y) {
   std::vector<int> order(y.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](int node) { return std::pair(-y[node], node); });
@@ -25,7 +26,7 @@ inline std::optional<Row> first_violated_row(const Topology& topology, std::span
     detail::SeparatorFlow flow(topology, y, *i);
     for (auto j = i + 1; j != order.end() && y[*i] + y[*j] > 1 + lp_tolerance; ++j) {
       if (y[*i] + y[*j] - flow.solve(*j) > 1 + lp_tolerance) {
-        Row row{{{*i}, {*j}}, 1};
+        LpRow row{{{*i}, {*j}}, 1};
         const auto on_side = [&](int node) { return flow.on_stray_side(node); };
         const SeparatorCut cut = detail::SeparatorPruner(topology, *i).cut_around(*j, on_side);
         for (const int node : cut.separator) {
@@ -40,11 +41,11 @@ inline std::optional<Row> first_violated_row(const Topology& topology, std::span
 
 /// The optimum of the relaxation in which label 1 of a binary model is connected.
 inline double plain_relaxation(const PairwiseModel<double>& model) {
-  Program program = LocalPolytope(model).program();
+  LpProblem program = LocalPolytope(model).program();
   while (true) {
-    Relaxation<ClpProgram> cold(program);
+    CuttingPlaneLp<ClpProgram> cold(program);
     cold.solve(Deadline(no_time_limit));
-    const std::optional<Row> row =
+    const std::optional<LpRow> row =
         first_violated_row(model.topology(), cold.solution().first(model.node_count()));
     if (!row) {
       return cold.bound();

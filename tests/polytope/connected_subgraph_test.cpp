@@ -104,7 +104,7 @@ TEST_CASE("the rooted search alone proves the optimum, with arcs and without") {
     const mwcs::Instance instance = unreduced(graph, weights, 0);
     mwcs::Incumbent incumbent;
     mwcs::RootedFormulation formulation(instance, {}, trial % 2 == 0, incumbent);
-    Search<mwcs::RootedFormulation, ClpProgram> search(formulation, Deadline(10));
+    CutSearch<mwcs::RootedFormulation, ClpProgram> search(formulation, Deadline(10));
     const double bound = -search.run();
     REQUIRE(incumbent.weight == doctest::Approx(heaviest(graph, weights)).epsilon(1e-9));
     REQUIRE(bound == doctest::Approx(incumbent.weight).epsilon(1e-8));

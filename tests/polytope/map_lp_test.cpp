@@ -240,7 +240,7 @@ TEST_CASE("under any time limit the constraint holds and the bound is valid") {
     const LpOptions options{{{.label = 1}}, seconds};
     for (const MapResult& result : {MapResult(BranchAndCut<>(options).solve(model)),
                                     MapResult(LpRelaxation<>(options).solve(model))}) {
-      CHECK(Region({.label = 1}, grid).is_connected(result.labels));
+      CHECK(ConnectedRegion({.label = 1}, grid).is_connected(result.labels));
       CHECK(result.energy == model.energy(result.labels));
       CHECK(result.lower_bound <= least + 1e-9);
       CHECK(std::isfinite(result.lower_bound));

@@ -15,9 +15,9 @@ namespace hades {
 
 namespace detail {
 
-[[nodiscard]] inline bool meets_hard_constraints(std::span<const Region> regions,
+[[nodiscard]] inline bool meets_hard_constraints(std::span<const ConnectedRegion> regions,
                                                  std::span<const int> labels) {
-  return std::ranges::all_of(regions, [&](const Region& region) {
+  return std::ranges::all_of(regions, [&](const ConnectedRegion& region) {
     return !region.is_hard() || region.is_connected(labels);
   });
 }
@@ -26,7 +26,7 @@ namespace detail {
 /// must be connected to one component at most.
 template <class Scalar>
 [[nodiscard]] std::vector<int> uniform_labels(const PairwiseModel<Scalar>& model,
-                                              std::span<const Region> regions) {
+                                              std::span<const ConnectedRegion> regions) {
   const Pieces components = find_pieces(model.topology(), [](int /*node*/) { return true; });
   Matrix<double> energies(components.count, model.max_label_count());
   for (int node = 0; node < model.node_count(); ++node) {
@@ -38,7 +38,7 @@ template <class Scalar>
   std::vector<int> chosen(components.count);
   for (int component = 0; component < components.count; ++component) {
     energies.row(component).minCoeff(&chosen[component]);
-    for (const Region& region : regions) {
+    for (const ConnectedRegion& region : regions) {
       if (region.is_hard() && !region.is_background() && region.label() == chosen[component]) {
         energies.view().col(region.label()).setConstant(forbidden<double>);
       }
@@ -53,15 +53,15 @@ template <class Scalar>
 
 /// Joining one region can split another. Giving strays to their neighbours soon settles that.
 template <class Scalar>
-void enforce_hard_constraints(const PairwiseModel<Scalar>& model, std::span<const Region> regions,
-                              std::vector<int>& labels) {
+void enforce_hard_constraints(const PairwiseModel<Scalar>& model,
+                              std::span<const ConnectedRegion> regions, std::vector<int>& labels) {
   constexpr int max_passes = 4;
   for (int pass = 0; !meets_hard_constraints(regions, labels); ++pass) {
     if (pass == max_passes) {
       labels = uniform_labels(model, regions);
       return;
     }
-    for (const Region& region : regions) {
+    for (const ConnectedRegion& region : regions) {
       if (region.is_hard() && !region.is_connected(labels)) {
         labels = RegionJoiner(model, regions, region, labels).joined(pass == 0);
       }
@@ -77,15 +77,15 @@ void enforce_hard_constraints(const PairwiseModel<Scalar>& model, std::span<cons
 /// On a connected graph without forbidden states it always succeeds. Elsewhere a solution may not
 /// exist, or be NP-hard to find; the energy is infinite if none was found.
 template <class Scalar>
-double repair_connectivity(const PairwiseModel<Scalar>& model, std::span<const Region> regions,
-                           std::vector<int>& labels) {
+double repair_connectivity(const PairwiseModel<Scalar>& model,
+                           std::span<const ConnectedRegion> regions, std::vector<int>& labels) {
   const auto finish = [&](std::vector<int>& candidate) {
     detail::enforce_hard_constraints(model, regions, candidate);
     detail::ConnectedDescent(model, regions, candidate).run();
     return model.energy(candidate) + connectivity_energy(regions, candidate);
   };
   double energy = finish(labels);
-  for (const Region& region : regions) {
+  for (const ConnectedRegion& region : regions) {
     if (!region.is_hard() && !region.is_connected(labels)) {
       std::vector<int> joined = detail::RegionJoiner(model, regions, region, labels).joined(true);
       if (const double joined_energy = finish(joined); joined_energy < energy) {
@@ -123,7 +123,7 @@ class Connected {
 
  private:
   const MapResult& repaired(const PairwiseModel<Scalar>& model, const MapResult& unconstrained) {
-    const std::vector<Region> regions = make_regions(model, potentials_);
+    const std::vector<ConnectedRegion> regions = make_regions(model, potentials_);
     if (connectivity_energy(regions, unconstrained.labels) == 0) {
       return unconstrained;
     }

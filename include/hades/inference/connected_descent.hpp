@@ -15,10 +15,10 @@ template <class Scalar>
 class ConnectedDescent {
  public:
   /// It changes `labels` in place. All arguments must outlive the object.
-  ConnectedDescent(const PairwiseModel<Scalar>& model, std::span<const Region> regions,
+  ConnectedDescent(const PairwiseModel<Scalar>& model, std::span<const ConnectedRegion> regions,
                    std::span<int> labels)
       : model_(model), labels_(labels), visits_(model.node_count() + 1, 0) {
-    for (const Region& region : regions) {
+    for (const ConnectedRegion& region : regions) {
       if (region.is_connected(labels)) {
         guarded_.push_back(&region);
       }
@@ -71,7 +71,7 @@ class ConnectedDescent {
   }
 
   bool keeps_regions(int node, int label) {
-    return std::ranges::all_of(guarded_, [&](const Region* region) {
+    return std::ranges::all_of(guarded_, [&](const ConnectedRegion* region) {
       if (region->takes(label) == region->takes(labels_[node])) {
         return true;
       }
@@ -86,7 +86,7 @@ class ConnectedDescent {
   }
 
   /// Whether the members next to `node` stay connected without it.
-  bool has_detour(const Region& region, int node) {
+  bool has_detour(const ConnectedRegion& region, int node) {
     if (adjacent_members_.size() <= 1) {
       return true;
     }
@@ -108,7 +108,7 @@ class ConnectedDescent {
 
   const PairwiseModel<Scalar>& model_;
   std::span<int> labels_;
-  std::vector<const Region*> guarded_;
+  std::vector<const ConnectedRegion*> guarded_;
   std::vector<int> adjacent_members_;
   std::vector<int> queue_;
   std::vector<long> visits_;

@@ -58,10 +58,10 @@ template <class Solver>
 
 /// The nodes that a potential wants connected, on the graph that connects them. For a hole-free
 /// label that graph has one more node, the outside: it touches the border and is always a member.
-class Region {
+class ConnectedRegion {
  public:
   /// `topology` must outlive the region.
-  Region(const Connectivity& potential, const Topology& topology)
+  ConnectedRegion(const Connectivity& potential, const Topology& topology)
       : label_(potential.label), penalty_(potential.penalty), model_topology_(&topology) {
     require<OptionError>(penalty_ >= 0, "the connectivity penalty is ", penalty_,
                          ", expected at least 0");
@@ -112,9 +112,9 @@ class Region {
 
 /// The regions of `potentials`, each of whose labels every node must have.
 template <class Scalar>
-[[nodiscard]] std::vector<Region> make_regions(const PairwiseModel<Scalar>& model,
-                                               std::span<const Connectivity> potentials) {
-  std::vector<Region> regions;
+[[nodiscard]] std::vector<ConnectedRegion> make_regions(const PairwiseModel<Scalar>& model,
+                                                        std::span<const Connectivity> potentials) {
+  std::vector<ConnectedRegion> regions;
   for (const Connectivity& potential : potentials) {
     for (int node = 0; node < model.node_count(); ++node) {
       require(potential.label >= 0 && potential.label < model.label_count(node), "label ",
@@ -127,10 +127,10 @@ template <class Scalar>
 }
 
 /// The sum of the penalties of the regions that `labels` leave in pieces.
-[[nodiscard]] inline double connectivity_energy(std::span<const Region> regions,
+[[nodiscard]] inline double connectivity_energy(std::span<const ConnectedRegion> regions,
                                                 std::span<const int> labels) {
   double energy = 0;
-  for (const Region& region : regions) {
+  for (const ConnectedRegion& region : regions) {
     energy += region.is_connected(labels) ? 0 : region.penalty();
   }
   return energy;

@@ -28,8 +28,8 @@ template <class Scalar>
 class RegionJoiner {
  public:
   /// `regions` are all the potentials, `region` the one to join. All must outlive the joiner.
-  RegionJoiner(const PairwiseModel<Scalar>& model, std::span<const Region> regions,
-               const Region& region, std::span<const int> labels)
+  RegionJoiner(const PairwiseModel<Scalar>& model, std::span<const ConnectedRegion> regions,
+               const ConnectedRegion& region, std::span<const int> labels)
       : model_(model),
         region_(region),
         labels_(labels),
@@ -38,7 +38,7 @@ class RegionJoiner {
         flipped_(labels.begin(), labels.end()),
         gains_(region.topology().node_count()),
         edge_gains_(region.topology().edge_count()) {
-    for (const Region& other : regions) {
+    for (const ConnectedRegion& other : regions) {
       wants_neighbour_[other.label()] = wants_neighbour_[other.label()] || !other.is_background();
     }
     choose_flipped_labels();
@@ -51,13 +51,14 @@ class RegionJoiner {
     std::ranges::sort(terminals, {}, [&](int head) {
       return std::tuple(head != region_.outside(), -gains_[head], head);
     });
-    const Forest forest = grow_forest(region_.topology(), terminals, [&](int, Incidence step) {
-      if (is_member(step.neighbour)) {
-        return 0.0;
-      }
-      const double cost = -gains_[step.neighbour] - edge_gains_[step.edge];
-      return bridges ? std::max(cost, least_step) : ShortestPaths::unreached;
-    });
+    const SteinerForest forest =
+        grow_forest(region_.topology(), terminals, [&](int, Incidence step) {
+          if (is_member(step.neighbour)) {
+            return 0.0;
+          }
+          const double cost = -gains_[step.neighbour] - edge_gains_[step.edge];
+          return bridges ? std::max(cost, least_step) : ShortestPaths::unreached;
+        });
     const std::vector<int> tree = best_subtree(
         forest, [&](int node) { return gains_[node]; }, [&](int edge) { return edge_gains_[edge]; },
         region_.outside());
@@ -183,7 +184,7 @@ class RegionJoiner {
   static constexpr int unsettled = -1;
 
   const PairwiseModel<Scalar>& model_;
-  const Region& region_;
+  const ConnectedRegion& region_;
   std::span<const int> labels_;
   Pieces pieces_;
   std::vector<bool> wants_neighbour_;  ///< By label: whether some potential wants it connected.

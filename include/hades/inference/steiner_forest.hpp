@@ -11,7 +11,7 @@
 
 namespace hades {
 
-struct Forest {
+struct SteinerForest {
   struct Link {
     int node = 0;
     Incidence parent;  ///< Its neighbour is `no_node` at the root of a tree.
@@ -23,8 +23,8 @@ struct Forest {
 
 /// Grows a tree from the first terminal, each time by the shortest path to the nearest terminal
 /// outside it (Takahashi and Matsuyama). A terminal out of reach starts a new tree.
-[[nodiscard]] Forest grow_forest(const Topology& topology, std::span<const int> terminals,
-                                 const StepLength auto& length) {
+[[nodiscard]] SteinerForest grow_forest(const Topology& topology, std::span<const int> terminals,
+                                        const StepLength auto& length) {
   enum class State : char { other, waiting, joined };
   std::vector<State> states(topology.node_count(), State::other);
   int waiting = 0;
@@ -33,7 +33,7 @@ struct Forest {
     states[terminal] = State::waiting;
   }
 
-  Forest forest{topology.node_count()};
+  SteinerForest forest{topology.node_count()};
   ShortestPaths paths(topology);
   std::vector<int> path;
   const auto join = [&](int terminal) {
@@ -66,7 +66,7 @@ struct Forest {
 
 /// The nodes of the subtree with the largest sum of `node_gain(node)` and `edge_gain(edge)`.
 /// If `root` is given, it is the root of a tree and the subtree holds it.
-[[nodiscard]] std::vector<int> best_subtree(const Forest& forest,
+[[nodiscard]] std::vector<int> best_subtree(const SteinerForest& forest,
                                             std::invocable<int> auto node_gain,
                                             std::invocable<int> auto edge_gain,
                                             int root = no_node) {

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <hades/polytope/relaxation.hpp>
+#include <hades/polytope/cutting_plane_lp.hpp>
 
 namespace hades {
 

@@ -25,13 +25,13 @@ class ClpProgram {
                          nullptr, ones.data(), costs.data(), nullptr, nullptr);
   }
 
-  void add_rows(std::span<const Row> rows) {
+  void add_rows(std::span<const LpRow> rows) {
     std::vector<CoinBigIndex> starts{0};
     std::vector<int> columns;
     std::vector<double> coefficients;
     std::vector<double> lower;
     std::vector<double> upper;
-    for (const Row& row : rows) {
+    for (const LpRow& row : rows) {
       for (const auto [column, coefficient] : row.terms) {
         columns.push_back(column);
         coefficients.push_back(coefficient);

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include <hades/graph/shortest_paths.hpp>
+#include <hades/polytope/cutting_plane_lp.hpp>
 #include <hades/polytope/local_polytope.hpp>
-#include <hades/polytope/relaxation.hpp>
 
 namespace hades::detail {
 
@@ -35,7 +35,8 @@ class FrustratedCycles {
   }
 
   /// Appends violated inequalities, on cycles that start at different nodes.
-  void separate(std::span<const double> x, const Deadline& deadline, std::vector<Row>& rows) const {
+  void separate(std::span<const double> x, const Deadline& deadline,
+                std::vector<LpRow>& rows) const {
     constexpr double step_cost = 1e-4;  // Favours short cycles.
     const auto length = [&](int /*from*/, Incidence step) {
       const Conjunction& link = conjunctions_[step.edge / 2];
@@ -63,9 +64,9 @@ class FrustratedCycles {
 
  private:
   /// The sum of 2 both + 1 - first - second over the edges of the path to `end` is at least 1.
-  [[nodiscard]] Row cycle_row(const ShortestPaths& paths, int end,
-                              std::vector<bool>& on_a_cycle) const {
-    Row walk{.limit = -1};
+  [[nodiscard]] LpRow cycle_row(const ShortestPaths& paths, int end,
+                                std::vector<bool>& on_a_cycle) const {
+    LpRow walk{.limit = -1};
     for (Incidence step = paths.previous(end); step.neighbour != no_node;
          step = paths.previous(step.neighbour)) {
       const Conjunction& link = conjunctions_[step.edge / 2];
@@ -78,7 +79,7 @@ class FrustratedCycles {
     for (const auto [column, coefficient] : walk.terms) {
       sums[column] += coefficient;
     }
-    Row row{.limit = walk.limit};
+    LpRow row{.limit = walk.limit};
     for (const auto& [column, coefficient] : sums) {
       if (coefficient != 0) {
         row.add({column}, coefficient);

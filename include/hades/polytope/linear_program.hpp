@@ -8,7 +8,7 @@
 
 namespace hades {
 
-struct Term {
+struct LpTerm {
   int column = 0;
   double coefficient = 1;
 };
@@ -25,8 +25,8 @@ struct Literal {
 };
 
 /// The sum of the terms is at most `limit`, or equal to it. A column occurs once at most.
-struct Row {
-  std::vector<Term> terms{};
+struct LpRow {
+  std::vector<LpTerm> terms{};
   double limit = 0;
   bool equality = false;
 
@@ -46,10 +46,10 @@ struct Row {
 };
 
 /// Minimise constant + <costs, x> over x in [0, 1], subject to the rows.
-struct Program {
+struct LpProblem {
   double constant = 0;
   std::vector<double> costs{};
-  std::vector<Row> rows{};
+  std::vector<LpRow> rows{};
 
   Literal add_column(double cost = 0) {
     costs.push_back(cost);
@@ -70,7 +70,7 @@ enum class LpStatus { optimal, infeasible, out_of_time, failed };
 template <class P>
 concept LinearProgram =
     std::constructible_from<P, std::span<const double>> &&
-    requires(P& program, std::span<const Row> rows, std::span<const int> indices, int column,
+    requires(P& program, std::span<const LpRow> rows, std::span<const int> indices, int column,
              double lower, double upper, double seconds) {
       program.add_rows(rows);
       program.remove_rows(indices);

@@ -52,7 +52,7 @@ class LocalPolytope {
     return binary ? Literal{first_column, label == 0} : Literal{first_column + label};
   }
 
-  [[nodiscard]] Program& program() { return program_; }
+  [[nodiscard]] LpProblem& program() { return program_; }
 
   /// The nodes' columns come first. Where they are integral, so are the others at an optimum.
   [[nodiscard]] int node_column_count() const { return node_column_count_; }
@@ -119,7 +119,7 @@ class LocalPolytope {
     if (labels == 2) {
       program_.add_column();
     } else {
-      Row one_label{.limit = 1, .equality = true};
+      LpRow one_label{.limit = 1, .equality = true};
       for (int label = 0; label < labels; ++label) {
         one_label.add(program_.add_column());
       }
@@ -193,7 +193,7 @@ class LocalPolytope {
 
   Literal add_product(Literal first, Literal second, double cost) {
     const Literal product = program_.add_column(cost);
-    Row row{.limit = 1};
+    LpRow row{.limit = 1};
     row.add(first);
     row.add(second);
     row.add(product, -1);
@@ -201,7 +201,7 @@ class LocalPolytope {
     return product;
   }
 
-  Program program_;
+  LpProblem program_;
   std::vector<NodeColumns> nodes_;
   std::vector<Conjunction> conjunctions_;
   int node_column_count_ = 0;

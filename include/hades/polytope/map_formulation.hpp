@@ -27,7 +27,7 @@ class MapFormulation {
         result_(result),
         polytope_(model),
         couplings_(polytope_.node_column_count()) {
-    for (const Region& region : regions_) {
+    for (const ConnectedRegion& region : regions_) {
       region_cuts_.emplace_back(model, region, polytope_);
     }
     measure_couplings();
@@ -40,10 +40,10 @@ class MapFormulation {
   void add_cycle_inequalities() { cycles_.emplace(model_.node_count(), polytope_.conjunctions()); }
 
   /// Hands the program over; call it once.
-  [[nodiscard]] Program program() { return std::move(polytope_.program()); }
+  [[nodiscard]] LpProblem program() { return std::move(polytope_.program()); }
 
-  [[nodiscard]] std::vector<Row> separate(std::span<const double> x, const Deadline& deadline) {
-    std::vector<Row> rows;
+  [[nodiscard]] std::vector<LpRow> separate(std::span<const double> x, const Deadline& deadline) {
+    std::vector<LpRow> rows;
     for (RegionCuts& cuts : region_cuts_) {
       cuts.separate(x, deadline, rows);
     }
@@ -90,16 +90,16 @@ class MapFormulation {
  private:
   /// A first guess at how much a column matters: its cost, and the costs in its rows.
   void measure_couplings() {
-    const Program& program = polytope_.program();
+    const LpProblem& program = polytope_.program();
     for (int column = 0; column < std::ssize(couplings_); ++column) {
       couplings_[column] = std::abs(program.costs[column]);
     }
-    for (const Row& row : program.rows) {
+    for (const LpRow& row : program.rows) {
       double largest = 0;
-      for (const Term term : row.terms) {
+      for (const LpTerm term : row.terms) {
         largest = std::max(largest, std::abs(program.costs[term.column]));
       }
-      for (const Term term : row.terms) {
+      for (const LpTerm term : row.terms) {
         if (term.column < std::ssize(couplings_)) {
           couplings_[term.column] += largest;
         }
@@ -108,7 +108,7 @@ class MapFormulation {
   }
 
   const PairwiseModel<Scalar>& model_;
-  std::vector<Region> regions_;
+  std::vector<ConnectedRegion> regions_;
   MapResult& result_;
   LocalPolytope polytope_;
   std::vector<double> couplings_;

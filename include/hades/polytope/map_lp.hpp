@@ -58,9 +58,9 @@ class LpRelaxation {
       return result_;
     }
     detail::MapFormulation<Scalar> formulation(model, options_.potentials, result_);
-    Search<detail::MapFormulation<Scalar>, Lp> search(formulation, deadline);
+    CutSearch<detail::MapFormulation<Scalar>, Lp> search(formulation, deadline);
     const double bound = search.relax();
-    const Relaxation<Lp>& relaxation = search.relaxation();
+    const CuttingPlaneLp<Lp>& relaxation = search.relaxation();
     formulation.round(relaxation.solution());
     marginals_ = formulation.marginals(relaxation.solution());
     detail::accept_bound(result_, bound, relaxation.unit());
@@ -97,7 +97,7 @@ class BranchAndCut {
     if (result_.gap() > 0 && !deadline.passed()) {
       detail::MapFormulation<Scalar> formulation(model, potentials(), result_);
       formulation.add_cycle_inequalities();
-      Search<detail::MapFormulation<Scalar>, Lp> search(formulation, deadline);
+      CutSearch<detail::MapFormulation<Scalar>, Lp> search(formulation, deadline);
       const double bound = search.run();
       detail::accept_bound(result_, bound, search.relaxation().unit());
     }

@@ -23,14 +23,15 @@ class RegionCuts {
  public:
   /// Adds the columns that the region needs to the polytope's program. `region` must outlive it.
   template <class Scalar>
-  RegionCuts(const PairwiseModel<Scalar>& model, const Region& region, LocalPolytope& polytope)
+  RegionCuts(const PairwiseModel<Scalar>& model, const ConnectedRegion& region,
+             LocalPolytope& polytope)
       : region_(&region) {
     for (int node = 0; node < model.node_count(); ++node) {
       const Literal labelled = polytope.indicator(node, region.label());
       members_.push_back(region.is_background() ? !labelled : labelled);
       pulls_.push_back(pull(model, node));
     }
-    Program& program = polytope.program();
+    LpProblem& program = polytope.program();
     if (region.is_background()) {
       members_.push_back(program.add_column());
       pulls_.push_back(0);
@@ -45,7 +46,7 @@ class RegionCuts {
   }
 
   /// Appends violated inequalities, at least one if there is any.
-  void separate(std::span<const double> x, const Deadline& deadline, std::vector<Row>& rows) {
+  void separate(std::span<const double> x, const Deadline& deadline, std::vector<LpRow>& rows) {
     const std::vector<double> y = memberships(x);
     choose_root(y);
     const double allowance = violation_ ? violation_->value(x) : 0;
@@ -95,9 +96,9 @@ class RegionCuts {
   }
 
   void add_rows(const SeparatorCut& cut, Literal root, std::span<const double> x,
-                std::vector<Row>& rows) const {
+                std::vector<LpRow>& rows) const {
     for (const int stray : cut.strays) {
-      Row row{.limit = 1};
+      LpRow row{.limit = 1};
       row.add(root);
       row.add(members_[stray]);
       for (const int node : cut.separator) {
@@ -114,7 +115,7 @@ class RegionCuts {
 
   /// Holds the anchor column above the root, and above the free nodes of most pull that are as
   /// large.
-  void add_anchors(std::span<const double> y, std::vector<Row>& rows) {
+  void add_anchors(std::span<const double> y, std::vector<LpRow>& rows) {
     constexpr std::size_t batch = 32;
     std::vector<int> nodes;
     for (int node = 0; node < std::ssize(y); ++node) {
@@ -127,7 +128,7 @@ class RegionCuts {
     nodes.push_back(root_);
     for (const int node : nodes) {
       roles_[node] = Role::anchor;
-      Row& row = rows.emplace_back();
+      LpRow& row = rows.emplace_back();
       row.add(members_[node]);
       row.add(anchor_, -1);
     }
@@ -180,7 +181,7 @@ class RegionCuts {
     });
   }
 
-  const Region* region_;
+  const ConnectedRegion* region_;
   std::vector<Literal> members_;
   std::vector<double> pulls_;
   std::optional<Literal> violation_;  ///< Of a soft potential: the largest of any inequality.

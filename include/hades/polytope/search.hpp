@@ -14,7 +14,7 @@
 
 #include <hades/inference/map_solver.hpp>
 #include <hades/polytope/branching.hpp>
-#include <hades/polytope/relaxation.hpp>
+#include <hades/polytope/cutting_plane_lp.hpp>
 
 namespace hades {
 
@@ -29,8 +29,8 @@ namespace hades {
 template <class F>
 concept Formulation =
     requires(F& formulation, std::span<const double> x, const Deadline& deadline) {
-      { formulation.program() } -> std::convertible_to<Program>;
-      { formulation.separate(x, deadline) } -> std::same_as<std::vector<Row>>;
+      { formulation.program() } -> std::convertible_to<LpProblem>;
+      { formulation.separate(x, deadline) } -> std::same_as<std::vector<LpRow>>;
       formulation.round(x);
       { formulation.best_cost() } -> std::floating_point;
       { formulation.branching_columns(x) } -> std::same_as<std::vector<int>>;
@@ -44,10 +44,10 @@ concept Formulation =
 }
 
 template <Formulation F, LinearProgram Lp>
-class Search {
+class CutSearch {
  public:
   /// `formulation` must outlive the search.
-  Search(F& formulation, const Deadline& deadline)
+  CutSearch(F& formulation, const Deadline& deadline)
       : formulation_(formulation),
         deadline_(deadline),
         relaxation_(formulation.program()),
@@ -76,7 +76,7 @@ class Search {
     return std::min({formulation_.best_cost(), closed_bound_, open_bound});
   }
 
-  [[nodiscard]] const Relaxation<Lp>& relaxation() const { return relaxation_; }
+  [[nodiscard]] const CuttingPlaneLp<Lp>& relaxation() const { return relaxation_; }
 
  private:
   static constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -169,7 +169,7 @@ class Search {
   }
 
   bool add_cuts() {
-    std::vector<Row> cuts = formulation_.separate(relaxation_.solution(), deadline_);
+    std::vector<LpRow> cuts = formulation_.separate(relaxation_.solution(), deadline_);
     if (cuts.empty()) {
       return false;
     }
@@ -212,7 +212,7 @@ class Search {
 
   F& formulation_;
   Deadline deadline_;
-  Relaxation<Lp> relaxation_;
+  CuttingPlaneLp<Lp> relaxation_;
   PseudoCosts gains_;
   std::priority_queue<Branch> open_;
   std::shared_ptr<const Step> entered_;

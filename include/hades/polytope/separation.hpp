@@ -16,7 +16,7 @@
 
 #include <hades/graph/pieces.hpp>
 #include <hades/inference/map_solver.hpp>
-#include <hades/polytope/relaxation.hpp>
+#include <hades/polytope/cutting_plane_lp.hpp>
 #include <hades/polytope/separator_flow.hpp>
 
 namespace hades {

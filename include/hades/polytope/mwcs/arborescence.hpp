@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include <hades/polytope/cutting_plane_lp.hpp>
 #include <hades/polytope/flow_network.hpp>
 #include <hades/polytope/mwcs/instance.hpp>
-#include <hades/polytope/relaxation.hpp>
 
 namespace hades::mwcs {
 
@@ -19,11 +19,11 @@ class Arborescence {
 
   /// Adds two arcs for each edge to a program that has one column for each node. One arc enters
   /// each chosen node but the root.
-  void extend(Program& program) const {
+  void extend(LpProblem& program) const {
     const Topology& topology = instance_->topology;
     program.costs.resize(topology.node_count() + 2 * topology.edges().size());
     for (int node = 0; node < topology.node_count(); ++node) {
-      Row entered{.equality = true};
+      LpRow entered{.equality = true};
       for (const Incidence step : topology.incident(node)) {
         entered.add(arc_from(step.neighbour, step.edge));
       }
@@ -35,7 +35,8 @@ class Arborescence {
   }
 
   /// Appends rows that `x` violates.
-  void separate(std::span<const double> x, const Deadline& deadline, std::vector<Row>& rows) const {
+  void separate(std::span<const double> x, const Deadline& deadline,
+                std::vector<LpRow>& rows) const {
     add_local_rows(x, rows);
     detail::FlowNetwork network = backward_network(x);
     for (const int terminal : instance_->terminals()) {
@@ -53,7 +54,7 @@ class Arborescence {
     return {instance_->node_count() + 2 * edge + (forwards ? 0 : 1)};
   }
 
-  static void keep_if_violated(Row row, std::span<const double> x, std::vector<Row>& rows) {
+  static void keep_if_violated(LpRow row, std::span<const double> x, std::vector<LpRow>& rows) {
     if (row.slack(x) < -lp_tolerance) {
       rows.push_back(std::move(row));
     }
@@ -61,9 +62,9 @@ class Arborescence {
 
   /// An edge is used one way at most, and only at chosen nodes. An arc leaves each chosen node that
   /// is no terminal.
-  void add_local_rows(std::span<const double> x, std::vector<Row>& rows) const {
+  void add_local_rows(std::span<const double> x, std::vector<LpRow>& rows) const {
     for (int node = 0; node < instance_->node_count(); ++node) {
-      Row continued{{{node}}};
+      LpRow continued{{{node}}};
       for (const auto [neighbour, edge] : instance_->topology.incident(node)) {
         const Literal out = arc_from(node, edge);
         const Literal in = arc_from(neighbour, edge);
@@ -95,8 +96,8 @@ class Arborescence {
   }
 
   /// If the terminal is chosen, an arc enters its side of the cut.
-  [[nodiscard]] Row cut_row(int terminal, const detail::FlowNetwork& network) const {
-    Row row{{{terminal}}};
+  [[nodiscard]] LpRow cut_row(int terminal, const detail::FlowNetwork& network) const {
+    LpRow row{{{terminal}}};
     for (int node = 0; node < instance_->node_count(); ++node) {
       if (!network.on_source_side(node)) {
         continue;

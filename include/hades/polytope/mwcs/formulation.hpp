@@ -28,8 +28,8 @@ class RootedFormulation {
     }
   }
 
-  [[nodiscard]] Program program() const {
-    Program program;
+  [[nodiscard]] LpProblem program() const {
+    LpProblem program;
     program.rows.push_back({{{instance_.root}}, 1, true});
     for (int node = 0; node < instance_.node_count(); ++node) {
       program.add_column(-instance_.weights[node]);
@@ -40,8 +40,8 @@ class RootedFormulation {
     return program;
   }
 
-  [[nodiscard]] std::vector<Row> separate(std::span<const double> x, const Deadline& deadline) {
-    std::vector<Row> rows;
+  [[nodiscard]] std::vector<LpRow> separate(std::span<const double> x, const Deadline& deadline) {
+    std::vector<LpRow> rows;
     for (const Moat& moat : std::exchange(moats_, {})) {
       rows.push_back(separator_row(moat.terminal, moat.boundary));
     }
@@ -79,7 +79,7 @@ class RootedFormulation {
 
  private:
   void add_separator_rows(std::span<const double> y, const Deadline& deadline,
-                          std::vector<Row>& rows) const {
+                          std::vector<LpRow>& rows) const {
     for (const SeparatorCut& cut : find_separator_cuts(instance_.topology, y, instance_.root,
                                                        instance_.weights, 0, deadline)) {
       for (const int stray : cut.strays) {
@@ -91,8 +91,8 @@ class RootedFormulation {
   }
 
   /// With y_root = 1 a separator inequality reads y_stray <= y(separator).
-  [[nodiscard]] static Row separator_row(int stray, std::span<const int> separator) {
-    Row row{{{stray}}};
+  [[nodiscard]] static LpRow separator_row(int stray, std::span<const int> separator) {
+    LpRow row{{{stray}}};
     for (const int node : separator) {
       row.add({node}, -1);
     }
@@ -101,12 +101,12 @@ class RootedFormulation {
 
   /// Rows that some best set obeys: a chosen node that is no terminal has two chosen neighbours,
   /// and a terminal next to a chosen node is chosen. Adds those that `x` violates.
-  void add_degree_rows(std::span<const double> x, std::vector<Row>& rows) const {
+  void add_degree_rows(std::span<const double> x, std::vector<LpRow>& rows) const {
     for (int node = 0; node < instance_.node_count(); ++node) {
       if (x[node] <= lp_tolerance || instance_.is_terminal(node)) {
         continue;
       }
-      Row two_neighbours{{{node, 2}}};
+      LpRow two_neighbours{{{node, 2}}};
       for (const auto [neighbour, edge] : instance_.topology.incident(node)) {
         two_neighbours.add({neighbour}, -1);
         if (instance_.is_terminal(neighbour) && x[node] > x[neighbour] + lp_tolerance) {

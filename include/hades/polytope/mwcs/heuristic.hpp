@@ -15,7 +15,7 @@ namespace hades::mwcs {
 [[nodiscard]] inline std::vector<int> pruned_tree(const Instance& instance,
                                                   std::span<const int> terminals,
                                                   std::span<const double> tolls) {
-  const Forest forest =
+  const SteinerForest forest =
       grow_forest(instance.topology, terminals,
                   [&](int /*from*/, Incidence step) { return tolls[step.neighbour]; });
   return best_subtree(

@@ -68,7 +68,7 @@ class Solver {
     // On denser graphs the arcs slow the LP by more than they tighten it.
     const bool with_arcs = instance.topology.edge_count() <= 4L * instance.node_count();
     RootedFormulation formulation(instance, ascent.moats(), with_arcs, incumbent_);
-    return std::min(bound, -Search<RootedFormulation, Lp>(formulation, deadline_).run());
+    return std::min(bound, -CutSearch<RootedFormulation, Lp>(formulation, deadline_).run());
   }
 
   /// Takes out `removed`, then alternates reductions and dual ascent while they bite. Returns a

@@ -40,9 +40,9 @@ inline constexpr double lp_tolerance = 1e-6;
 }
 
 template <LinearProgram Lp>
-class Relaxation {
+class CuttingPlaneLp {
  public:
-  explicit Relaxation(Program program)
+  explicit CuttingPlaneLp(LpProblem program)
       : program_(std::move(program)),
         unit_(typical_cost(program_.costs)),
         lower_(program_.costs.size(), 0),
@@ -55,7 +55,7 @@ class Relaxation {
   }
 
   /// Adds rows that every solution satisfies, and drops cuts that have long been slack.
-  void add_cuts(std::vector<Row> cuts) {
+  void add_cuts(std::vector<LpRow> cuts) {
     drop_idle_cuts();
     lp_.add_rows(cuts);
     std::ranges::move(cuts, std::back_inserter(program_.rows));
@@ -128,7 +128,7 @@ class Relaxation {
     reduced_costs_ = program_.costs;
     bound_ = program_.constant;
     for (int index = 0; index < std::ssize(duals); ++index) {
-      const Row& row = program_.rows[index];
+      const LpRow& row = program_.rows[index];
       const double dual = duals[index] / solver_unit * unit_;
       if (dual < 0 || row.equality) {
         bound_ += dual * row.limit;
@@ -180,7 +180,7 @@ class Relaxation {
     lp_.remove_rows(dropped);
   }
 
-  Program program_;
+  LpProblem program_;
   double unit_;
   std::vector<double> lower_;
   std::vector<double> upper_;

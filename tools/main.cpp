@@ -103,6 +103,11 @@ Loader segmentation_options(CLI::App& verb) {
                   "Larger images are described at this size")
       ->capture_default_str();
   verb.add_flag("--unary-only", arguments->unary_only, "No pairwise terms");
+  verb.add_option("--connected", arguments->connected,
+                  "Classes, by name or index, that form one piece at most in each image")
+      ->type_name("LABEL")
+      ->delimiter(',')
+      ->allow_extra_args(false);
   return [=](const DataArguments& data) { return load_segmentation(data, *arguments); };
 }
 

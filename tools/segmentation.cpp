@@ -70,8 +70,10 @@ void print_scores_as_text(const Legend& legend, const ConfusionMatrix& pixels) {
 }  // namespace
 
 LoadedTask load_segmentation(const DataArguments& data, const SegmentationArguments& arguments) {
-  SegmentationOptions options{
-      .features = arguments.features, .bias = !data.no_bias, .unary_only = arguments.unary_only};
+  SegmentationOptions options{.features = arguments.features,
+                              .bias = !data.no_bias,
+                              .unary_only = arguments.unary_only,
+                              .connected = arguments.connected};
   options.loss = data.loss.empty() ? options.loss : data.loss;
   options.validate();
   const ImageSources sources = sources_of(arguments.sources);

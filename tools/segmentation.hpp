@@ -1,6 +1,7 @@
 // The arguments of train, predict and eval for segmentation.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include <hades/io/container.hpp>
@@ -21,6 +22,7 @@ struct SegmentationArguments {
   SourceArguments sources;
   FeatureOptions features;
   bool unary_only = false;
+  std::vector<std::string> connected;
 };
 
 struct ImageModelArguments {

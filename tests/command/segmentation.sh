@@ -16,6 +16,8 @@ expect 0 'estimated gap' segmentation few.txt -o again --threads 1
 cmp model again
 expect 0 '"certified":true' segmentation few.txt -o plain --unary-only --quantizer quadtree \
   --features colour,position --loss balanced --no-bias --feature-cache cache --json
+expect 0 'trained' segmentation few.txt -o joined --connected 1 --feature-cache cache
+expect 2 "the connected class is 'yeti'" segmentation few.txt -o model --connected yeti
 expect 1 'empty.txt: the list names no images' segmentation empty.txt -o model
 expect 1 "missing.txt:1: there is no PNG, JPEG or BMP image 'nowhere'" segmentation missing.txt -o model
 expect 1 'absent/model: cannot write' segmentation missing.txt -o absent/model

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 #include <iterator>
 #include <limits>
@@ -202,6 +203,40 @@ TEST_CASE_FIXTURE(Scenes, "the cache gives what a fresh run gives, whatever chan
   CHECK(entries_after_run() == 27);
   options.features.quantizer = "quadtree";
   CHECK(entries_after_run() == 36);
+}
+
+int piece_count(const LabelImage& labels, int label) {
+  const auto inside = [&](int pixel) { return labels.values()[pixel] == label; };
+  return find_pieces(grid_topology(labels.rows(), labels.columns()), inside).count;
+}
+
+TEST_CASE("a connected class is one piece of pixels, also in a model that was saved") {
+  constexpr int tree = 3;
+  const Scenes data;
+  SegmentationOptions options = quick_options();
+  const SegmentationModel free = train_on(data.train, options);
+  options.connected = {scenes::legend()[tree].name};
+  train_on(data.train, options).save(data.folder / "model");
+  const SegmentationModel connected = SegmentationModel::load(data.folder / "model");
+
+  int most_free = 0;
+  int most_connected = 0;
+  for (int seed = 8; seed < 20; ++seed) {
+    const Picture picture{scenes::make_scene(rows, columns, seed).image};
+    most_free = std::max(most_free, piece_count(free.predict(picture), tree));
+    most_connected = std::max(most_connected, piece_count(connected.predict(picture), tree));
+  }
+  CHECK(most_free > 1);
+  CHECK(most_connected == 1);
+}
+
+REAL_DATA_TEST_CASE("every horse is predicted in one piece", "weizmann-horses") {
+  const SegmentationModel model =
+      train_on(data_path("weizmann-horses/train.txt"), {.connected = {"horse"}});
+  for (const ImageFiles& files : find_images(data_path("weizmann-horses/val.txt"))) {
+    CHECK(piece_count(model.predict({read_image(files.image)}), 1) == 1);
+  }
+  CHECK(score(model, data_path("weizmann-horses/val.txt")).intersection_over_union(1) > 0.7);
 }
 
 REAL_DATA_TEST_CASE("the defaults reach their accuracy on MSRC-21", "msrc21") {

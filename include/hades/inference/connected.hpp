@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <span>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -120,6 +121,13 @@ class Connected {
   }
 
   [[nodiscard]] std::span<const Connectivity> potentials() const { return potentials_; }
+
+  /// That of the solver, if it has one.
+  [[nodiscard]] std::string_view name() const
+    requires requires(const Solver& solver) { solver.name(); }
+  {
+    return solver_.name();
+  }
 
  private:
   const MapResult& repaired(const PairwiseModel<Scalar>& model, const MapResult& unconstrained) {

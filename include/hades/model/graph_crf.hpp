@@ -29,6 +29,7 @@ class GraphCrf {
       : layout_(std::move(options)), solver_(std::move(solver)) {}
 
   [[nodiscard]] const GraphLayout& layout() const { return layout_; }
+  [[nodiscard]] const Solver& solver() const { return solver_; }
   [[nodiscard]] int labels() const { return layout_.labels(); }
   [[nodiscard]] int dimension() const { return layout_.dimension(); }
   [[nodiscard]] std::vector<Sign> signs() const { return layout_.signs(); }

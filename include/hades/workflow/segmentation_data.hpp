@@ -6,9 +6,12 @@
 #include <filesystem>
 #include <span>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
+#include <hades/inference/any_solver.hpp>
+#include <hades/inference/connected.hpp>
 #include <hades/model/graph_crf.hpp>
 #include <hades/workflow/confusion.hpp>
 #include <hades/workflow/segmentation_cache.hpp>
@@ -16,7 +19,8 @@
 
 namespace hades {
 
-using SegmentationCrf = GraphCrf<>;
+using SegmentationDecoder = Connected<AnySolver<float>>;
+using SegmentationCrf = GraphCrf<SegmentationDecoder>;
 
 struct SegmentationOptions {
   FeatureOptions features{};
@@ -25,6 +29,8 @@ struct SegmentationOptions {
   std::string loss = "normalized";
   bool bias = true;
   bool unary_only = false;
+  /// Classes, by name or index, that form one piece at most in each image.
+  std::vector<std::string> connected{};
 
   void validate() const {
     features.validate();
@@ -52,6 +58,7 @@ struct SegmentationData {
 /// The CRF over an encoder's graphs, with a table per edge type unless `pairwise_scale` is 0.
 [[nodiscard]] inline SegmentationCrf make_segmentation_crf(const ImageEncoder& encoder, int labels,
                                                            double pairwise_scale,
+                                                           SegmentationDecoder decoder,
                                                            HammingLoss loss = {}) {
   GraphCrfOptions options{.labels = labels,
                           .node_features = encoder.extractor.node_features(),
@@ -67,7 +74,7 @@ struct SegmentationData {
       options.symmetric_types.push_back(type);
     }
   }
-  return SegmentationCrf(std::move(options));
+  return SegmentationCrf(std::move(options), std::move(decoder));
 }
 
 /// Counts pixels by (true class, predicted class), given a label per superpixel. Void ones are left
@@ -97,6 +104,22 @@ struct SegmentationData {
 }
 
 namespace detail {
+
+/// A hard potential for each class in `names`. A name counts before an index.
+[[nodiscard]] inline std::vector<Connectivity> connected_classes(std::span<const std::string> names,
+                                                                 const Legend& legend) {
+  std::vector<Connectivity> potentials;
+  for (const std::string& name : names) {
+    auto entry = std::ranges::find(legend, name, &LegendEntry::name);
+    if (entry == legend.end()) {
+      entry = std::ranges::find(legend, parse_number<int>(name).value_or(-1), &LegendEntry::index);
+    }
+    require<OptionError>(entry != legend.end(), "the connected class is ", excerpt(name),
+                         ", expected the name or index of a class");
+    potentials.push_back({.label = static_cast<int>(entry - legend.begin())});
+  }
+  return potentials;
+}
 
 /// A row per image: its pixels of each class.
 [[nodiscard]] inline Matrix<float> class_areas(std::span<const LabelledGraph> graphs, int classes) {
@@ -161,9 +184,10 @@ namespace detail {
   SceneFit scene = detail::fit_scene(graphs, areas, extractor.options.has("scene"));
   const auto scale = static_cast<float>(count / nodes);
   ImageEncoder encoder{std::move(extractor), std::move(scene.model), options.bias, scale};
-  SegmentationCrf problem =
-      make_segmentation_crf(encoder, classes, options.unary_only ? 0 : pairwise_weight * scale,
-                            detail::segmentation_loss(options.loss, areas));
+  SegmentationCrf problem = make_segmentation_crf(
+      encoder, classes, options.unary_only ? 0 : pairwise_weight * scale,
+      SegmentationDecoder(detail::connected_classes(options.connected, legend)),
+      detail::segmentation_loss(options.loss, areas));
   SegmentationData data{std::move(legend),
                         std::move(encoder),
                         std::move(problem),
@@ -188,6 +212,8 @@ namespace detail {
   options.validate();
   const ImageSources& sources = images.sources();
   const Legend& legend = images.legend();
+  std::ignore =
+      detail::connected_classes(options.connected, legend);  // Fails before the long work.
   FeatureExtractor extractor =
       fit_to_files(options.features, images.files(), sources.cache, threads);
   std::vector<LabelledGraph> graphs = extract_all(images, extractor, threads);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -40,6 +41,26 @@ namespace detail {
   return legend;
 }
 
+/// The places in the legend of the classes that must be connected.
+[[nodiscard]] inline Json save_connected(std::span<const Connectivity> potentials) {
+  Json saved = Json::array();
+  for (const Connectivity& potential : potentials) {
+    saved.push_back(potential.label);
+  }
+  return saved;
+}
+
+[[nodiscard]] inline std::vector<Connectivity> load_connected(const Json& saved,
+                                                              const Legend& legend) {
+  std::vector<Connectivity> potentials;
+  for (const int label : saved.get<std::vector<int>>()) {
+    require(label >= 0 && label < std::ssize(legend), "the connected class is number ", label,
+            " of ", legend.size());
+    potentials.push_back({.label = label});
+  }
+  return potentials;
+}
+
 }  // namespace detail
 
 /// Any number of threads may use one model at once.
@@ -56,8 +77,9 @@ class SegmentationModel {
     return container.read(kind, [](const Json& saved) {
       Legend legend = detail::load_legend(saved.at("classes"));
       ImageEncoder encoder = detail::load_encoder(saved.at("encoder"));
-      SegmentationCrf crf = make_segmentation_crf(encoder, static_cast<int>(legend.size()),
-                                                  saved.at("pairwise_scale").get<double>());
+      SegmentationCrf crf = make_segmentation_crf(
+          encoder, static_cast<int>(legend.size()), saved.at("pairwise_scale").get<double>(),
+          SegmentationDecoder(detail::load_connected(saved.at("connected"), legend)));
       return SegmentationModel(std::move(legend), std::move(encoder), std::move(crf),
                                unpack<double>(saved.at("weights")));
     });
@@ -69,6 +91,7 @@ class SegmentationModel {
     saved["classes"] = detail::save_legend(legend_);
     saved["encoder"] = detail::save_encoder(encoder_);
     saved["pairwise_scale"] = options.edge_types > 0 ? options.pairwise_scale : 0;
+    saved["connected"] = detail::save_connected(crf_.solver().potentials());
     saved["weights"] = pack(weights_);
     write_container(path, saved);
   }

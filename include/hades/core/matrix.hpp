@@ -8,6 +8,8 @@
 
 #include <Eigen/Core>
 
+#include <hades/core/aligned_vector.hpp>
+
 namespace hades {
 
 template <class Scalar>
@@ -24,7 +26,8 @@ template <class Scalar>
   return {values.data(), std::ssize(values)};
 }
 
-/// A row-major matrix.
+/// A row-major matrix. Eigen splits sums and picks scalar or vector code by address, so the storage
+/// is aligned: results then do not depend on where the heap puts it.
 template <class Scalar>
 class Matrix {
  public:
@@ -80,7 +83,7 @@ class Matrix {
 
   int rows_ = 0;
   int columns_ = 0;
-  std::vector<Scalar> values_;
+  detail::AlignedVector<Scalar> values_;
 };
 
 }  // namespace hades

@@ -10,9 +10,9 @@
 #include <span>
 #include <vector>
 
+#include <hades/core/aligned_vector.hpp>
 #include <hades/core/error.hpp>
 #include <hades/core/matrix.hpp>
-#include <hades/graph/aligned_vector.hpp>
 
 namespace hades {
 

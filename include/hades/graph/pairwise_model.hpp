@@ -9,9 +9,9 @@
 #include <span>
 #include <vector>
 
+#include <hades/core/aligned_vector.hpp>
 #include <hades/core/error.hpp>
 #include <hades/core/matrix.hpp>
-#include <hades/graph/aligned_vector.hpp>
 #include <hades/graph/pair_tables.hpp>
 #include <hades/graph/topology.hpp>
 

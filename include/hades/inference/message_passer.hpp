@@ -8,7 +8,7 @@
 #include <concepts>
 #include <span>
 
-#include <hades/graph/aligned_vector.hpp>
+#include <hades/core/aligned_vector.hpp>
 #include <hades/graph/pairwise_model.hpp>
 #include <hades/inference/link_graph.hpp>
 #include <hades/inference/rows.hpp>

@@ -10,7 +10,7 @@
 
 #include <Eigen/Core>
 
-#include <hades/graph/aligned_vector.hpp>
+#include <hades/core/aligned_vector.hpp>
 #include <hades/graph/pairwise_model.hpp>
 
 namespace hades::detail {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -110,6 +111,32 @@ TEST_CASE("repeated attributes add, and negating a feature negates only its weig
   CHECK(weights_for("A\tx\tx\n\nB\ty\tx\n").isApprox(plain));
   CHECK(weights_for("A\tx:-2\n\nB\ty\tx:-1\n")
             .isApprox(plain.cwiseProduct(Eigen::Vector3d(-1, -1, 1))));
+}
+
+TEST_CASE("tagging from names agrees with predicting from numbered features") {
+  const ScratchFolder folder;
+  Random random(1);
+  const auto random_text = [&](int labels, int attributes) {
+    std::string text;
+    for (int token = 0; token < 400; ++token) {
+      text += concatenate(random.below(labels), "\ta", random.below(attributes), ':',
+                          random.normal(), "\tb", random.below(5), token % 7 == 0 ? "\n\n" : "\n");
+    }
+    return text;
+  };
+  for (const int labels : {3, 40, 70}) {
+    const auto data = read_chain_data({folder.write("a.crfsuite", random_text(labels, 150))});
+    std::vector<double> w(data.problem.dimension());
+    std::ranges::generate(w, [&] { return random.normal(); });
+    const ChainModel model(data, w);
+    read_crfsuite(TextReader(random_text(labels, 200), "test"), [&](const auto& sentence) {
+      LabelMask allowed(sentence.length(), data.problem.labels(), 1);
+      allowed.view().col(1).setZero();
+      CHECK(model.predict(sentence, allowed) ==
+            data.problem.predict(w, model.encode(sentence), allowed));
+    });
+    CHECK(model.predict({}).empty());
+  }
 }
 
 TEST_CASE("an SVMhmm file starts a sequence, and placeholders are no truth") {

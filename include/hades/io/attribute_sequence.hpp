@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <limits>
 #include <optional>
@@ -19,7 +20,7 @@ namespace hades {
 class AttributeSequence {
  public:
   struct Attribute {
-    std::size_t start;
+    std::uint32_t start;
     int length;
     float value;
   };
@@ -34,7 +35,10 @@ class AttributeSequence {
 
   /// Gives the newest token an attribute.
   void add_attribute(std::string_view name, float value = 1) {
-    attributes_.push_back({text_.size(), static_cast<int>(name.size()), value});
+    require(text_.size() + name.size() <= std::numeric_limits<int>::max(),
+            "the attribute names of one sequence take more than 2 GB");
+    attributes_.push_back(
+        {static_cast<std::uint32_t>(text_.size()), static_cast<int>(name.size()), value});
     text_ += name;
   }
 

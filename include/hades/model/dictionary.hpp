@@ -51,11 +51,21 @@ class Dictionary {
       hashes[index] = hash_of(name_at(index));
       __builtin_prefetch(&slots_[hashes[index] & mask]);
     }
-    for (const std::uint32_t hash : hashes) {
-      __builtin_prefetch(text_.data() + starts_[std::max(0, slots_[hash & mask].number)]);
+    for (std::size_t index = 0; index < count; ++index) {
+      std::size_t place = hashes[index] & mask;
+      while (slots_[place].hash != hashes[index] && slots_[place].number != absent) {
+        place = (place + 1) & mask;
+      }
+      numbers[index] = slots_[place].number;
+      __builtin_prefetch(starts_.data() + std::max(0, numbers[index]));
+    }
+    for (const int number : numbers) {
+      __builtin_prefetch(text_.data() + starts_[std::max(0, number)]);
     }
     for (std::size_t index = 0; index < count; ++index) {
-      numbers[index] = slots_[slot_of(name_at(index), hashes[index])].number;
+      if (numbers[index] != absent && name(numbers[index]) != name_at(index)) {
+        numbers[index] = find(name_at(index));
+      }
     }
     return numbers;
   }

@@ -7,12 +7,14 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <hades/io/container.hpp>
+#include <hades/workflow/chain_tagger.hpp>
 #include <hades/workflow/text_task.hpp>
 
 namespace hades {
@@ -139,6 +141,11 @@ class TextModel {
         weights_(std::move(weights)) {
     validate_weights(weights_, problem_.dimension());
     require(view(weights_).allFinite(), "a weight is not finite");
+    if constexpr (is_chain) {
+      if (!vocabulary_.dense && detail::ChainTagger::suits(problem_)) {
+        tagger_.emplace(problem_, weights_);
+      }
+    }
   }
 
   static TextModel load(const std::filesystem::path& path) { return load(Container(path)); }
@@ -150,7 +157,7 @@ class TextModel {
                             saved.at("dense").get<bool>()};
       P problem = Task::load(saved.at("problem"), vocabulary);
       return TextModel(std::move(problem), std::move(vocabulary),
-                       detail::load_format(saved.at("format"), std::same_as<P, ChainCrf>),
+                       detail::load_format(saved.at("format"), is_chain),
                        unpack<double>(saved.at("weights")));
     });
   }
@@ -178,6 +185,11 @@ class TextModel {
   /// Numbers of `vocabulary().labels`.
   [[nodiscard]] OutputOf<P> predict(const AttributeSequence& source,
                                     const LabelMask& allowed = {}) const {
+    if constexpr (is_chain) {
+      if (tagger_) {
+        return tagger_->tag(problem_, weights_, vocabulary_, source, allowed);
+      }
+    }
     return problem_.predict(weights_, encode(source), allowed);
   }
 
@@ -199,10 +211,13 @@ class TextModel {
   }
 
  private:
+  static constexpr bool is_chain = std::same_as<P, ChainCrf>;
+
   P problem_;
   Vocabulary vocabulary_;
   TextFormat format_;
   std::vector<double> weights_;
+  std::optional<detail::ChainTagger> tagger_;
 };
 
 using ChainModel = TextModel<ChainCrf>;

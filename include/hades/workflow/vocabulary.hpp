@@ -35,6 +35,13 @@ struct Vocabulary {
     }
   }
 
+  /// The number of each attribute of each token, or Dictionary::absent.
+  [[nodiscard]] std::vector<int> find_attributes(const AttributeSequence& source) const {
+    const auto named = source.attributes();
+    return attributes.find_all(named.size(),
+                               [&](std::size_t index) { return source.name(named[index]); });
+  }
+
   /// Dense features pay once about a third of all values are present.
   void choose_storage(double tokens, double entries) {
     dense = entries > 0 && 3 * entries >= tokens * attributes.size();
@@ -100,9 +107,7 @@ struct Vocabulary {
   /// Calls visit(sparse features) for each token. Unknown attributes have no weight, and are left
   /// out.
   void find_tokens(const AttributeSequence& source, auto&& visit) const {
-    const auto named = source.attributes();
-    const std::vector<int> numbers = attributes.find_all(
-        named.size(), [&](std::size_t index) { return source.name(named[index]); });
+    const std::vector<int> numbers = find_attributes(source);
     const int* number = numbers.data();
     std::vector<SparseEntry> row;
     for (int position = 0; position < source.length(); ++position) {

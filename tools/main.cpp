@@ -108,6 +108,8 @@ Loader segmentation_options(CLI::App& verb) {
       ->type_name("LABEL")
       ->delimiter(',')
       ->allow_extra_args(false);
+  verb.add_option("--inference", arguments->inference,
+                  "bp, trws, icm, expansion, qpbo or cut; by default cut for two classes, else bp");
   return [=](const DataArguments& data) { return load_segmentation(data, *arguments); };
 }
 

@@ -73,7 +73,8 @@ LoadedTask load_segmentation(const DataArguments& data, const SegmentationArgume
   SegmentationOptions options{.features = arguments.features,
                               .bias = !data.no_bias,
                               .unary_only = arguments.unary_only,
-                              .connected = arguments.connected};
+                              .connected = arguments.connected,
+                              .inference = arguments.inference};
   options.loss = data.loss.empty() ? options.loss : data.loss;
   options.validate();
   const ImageSources sources = sources_of(arguments.sources);

@@ -23,6 +23,7 @@ struct SegmentationArguments {
   FeatureOptions features;
   bool unary_only = false;
   std::vector<std::string> connected;
+  std::string inference = "auto";
 };
 
 struct ImageModelArguments {

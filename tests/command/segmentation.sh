@@ -23,6 +23,9 @@ expect 1 "missing.txt:1: there is no PNG, JPEG or BMP image 'nowhere'" segmentat
 expect 1 'absent/model: cannot write' segmentation missing.txt -o absent/model
 expect 2 'lambda must be positive' segmentation few.txt -o model --lambda 0
 expect 2 "the feature group 'sift'" segmentation few.txt -o model --features sift
+expect 0 '"certified":true' segmentation few.txt -o bounded --inference trws --features colour --json
+expect 2 'cut takes 2 classes' segmentation few.txt -o model --inference cut
+expect 2 "the inference method is 'best'" segmentation few.txt -o model --inference best
 expect 2 'cannot be an output' segmentation few.txt -o classes.txt
 cmp model again
 

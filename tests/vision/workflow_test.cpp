@@ -90,6 +90,26 @@ TEST_CASE_FIXTURE(Scenes, "a saved model writes the label images that evaluation
   CHECK(folder.read("out/scene8.png") == "earlier");
 }
 
+TEST_CASE_FIXTURE(Scenes, "two classes train by graph cut, to a certified gap") {
+  const Legend two{{0, "first", Rgb{0, 0, 0}}, {1, "others", Rgb{255, 255, 255}}};
+  folder.write("classes.txt", "0 first\n1 others\n");
+  for (int seed = 0; seed < 8; ++seed) {
+    LabelImage labels = scenes::make_scene(rows, columns, seed).labels;
+    labels.view() = labels.view().cwiseMin(1);
+    folder.write(concatenate("labels/scene", seed, ".png"), encode_labels(labels, two));
+  }
+  const SegmentationData data = read_segmentation_data({train}, quick_options());
+  Result result = Bcfw({.lambda = 0.01, .stop = {.gap = data.defaults.gap}}, Adaptive{}, Threads{})
+                      .train(data.problem, data.examples);
+  CHECK(result.certified);
+  CHECK(*result.gap() <= 0.01 * result.primal);
+  SegmentationModel(data, result.weights).save(folder / "model");
+  CHECK(SegmentationModel::load(folder / "model").crf().solver().name() == "cut");
+
+  result.weights.back() = -1;
+  CHECK_REFUSES(SegmentationModel(data, result.weights), "wrong sign");
+}
+
 TEST_CASE_FIXTURE(Scenes, "a model whose parts do not fit is refused") {
   train_on(train).save(folder / "model");
   const Json whole =
@@ -106,6 +126,8 @@ TEST_CASE_FIXTURE(Scenes, "a model whose parts do not fit is refused") {
   check_refused("/classes/1/index", 0);
   check_refused("/classes", Json::array());
   check_refused("/pairwise_scale", -1);
+  check_refused("/inference", "cut");
+  check_refused("/inference", "best");
   check_refused("/encoder/scale", 0);
   check_refused("/encoder/landmarks", detail::save_matrix(Matrix<float>(8, 3)));
   check_refused("/encoder/extractor/codebooks", Json::array());

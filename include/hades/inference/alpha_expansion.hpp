@@ -24,6 +24,8 @@ class AlphaExpansion {
   AlphaExpansion() = default;
   explicit AlphaExpansion(DescentOptions options) : options_(options) {}
 
+  static constexpr bool proves_bounds() { return false; }
+
   /// Starts from the labelling of ICM, in case QPBO can decide no move.
   const MapResult& solve(const PairwiseModel<Scalar>& model) {
     return improve(model, icm_.solve(model).labels);

@@ -45,6 +45,10 @@ class AnySolver {
 
   [[nodiscard]] std::string_view name() const { return names[method_.index()]; }
 
+  [[nodiscard]] bool proves_bounds() const {
+    return std::visit([](const auto& method) { return may_prove_bounds(method); }, method_);
+  }
+
   const MapResult& solve(const PairwiseModel<Scalar>& model) {
     return std::visit([&](auto& method) -> const MapResult& { return method.solve(model); },
                       method_);

@@ -122,6 +122,8 @@ class Connected {
 
   [[nodiscard]] std::span<const Connectivity> potentials() const { return potentials_; }
 
+  [[nodiscard]] bool proves_bounds() const { return may_prove_bounds(solver_); }
+
   /// That of the solver, if it has one.
   [[nodiscard]] std::string_view name() const
     requires requires(const Solver& solver) { solver.name(); }

@@ -28,6 +28,8 @@ class Icm {
   Icm() = default;
   explicit Icm(DescentOptions options) : options_(options) {}
 
+  static constexpr bool proves_bounds() { return false; }
+
   /// Starts from each node's best unary label.
   const MapResult& solve(const PairwiseModel<Scalar>& model) {
     graph_.build(model);

@@ -99,6 +99,16 @@ concept WarmMapSolver =
       { solver.solve(model, messages, sweeps) } -> std::same_as<const MapResult&>;
     };
 
+/// False if a solver's `proves_bounds()` says that it is of no use for bounds on loopy graphs.
+template <MapSolver Solver>
+[[nodiscard]] bool may_prove_bounds(const Solver& solver) {
+  if constexpr (requires { solver.proves_bounds(); }) {
+    return solver.proves_bounds();
+  } else {
+    return true;
+  }
+}
+
 inline constexpr double no_time_limit = std::numeric_limits<double>::infinity();
 
 /// The end of a time limit that starts on construction.

@@ -121,6 +121,8 @@ class SequentialMaxProduct {
     require<OptionError>(!Reweighted || options.damping == 0, "TRW-S takes no damping");
   }
 
+  static constexpr bool proves_bounds() { return Reweighted; }
+
   const MapResult& solve(const PairwiseModel<Scalar>& model) {
     return body_.solve(model, options_, Reweighted);
   }

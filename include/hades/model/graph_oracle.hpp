@@ -179,25 +179,17 @@ class GraphOracle {
     return solver_.solve(model);
   }
 
-  [[nodiscard]] bool is_named_reference() const {
-    if constexpr (requires { solver_.name(); }) {
-      return solver_.name() == "bp";
-    }
-    return false;
-  }
-
   const MapResult& evaluate(const PairwiseModel<Scalar>& model) {
-    if constexpr (std::same_as<Solver, BeliefPropagation<Scalar>>) {
+    if (!is_constrained() && !may_prove_bounds(solver_)) {
       return reference_.solve(model);
-    } else {
-      const MapResult& own = solver_.solve(model);
-      if (is_constrained() || own.gap() == 0 || is_named_reference()) {
-        return own;
-      }
-      evaluated_ = reference_.solve(model);
-      evaluated_.raise_bound(own.lower_bound);
-      return evaluated_;
     }
+    const MapResult& own = solver_.solve(model);
+    if (is_constrained() || own.gap() == 0) {
+      return own;
+    }
+    evaluated_ = reference_.solve(model);
+    evaluated_.raise_bound(own.lower_bound);
+    return evaluated_;
   }
 
   const GraphLayout* layout_;

@@ -31,9 +31,22 @@ struct SegmentationOptions {
   bool unary_only = false;
   /// Classes, by name or index, that form one piece at most in each image.
   std::vector<std::string> connected{};
+  /// The decoder of training and prediction, as `AnySolver` names it. "cut" is exact, and
+  /// constrains the tables to favour agreement. "auto" is "cut" for two classes, else "bp".
+  std::string inference = "auto";
 
-  void validate() const {
+  [[nodiscard]] AnySolver<> solver(int classes) const {
+    if (inference == "auto") {
+      return AnySolver<>(classes == 2 ? "cut" : "bp");
+    }
+    require<OptionError>(classes <= 2 || (inference != "cut" && inference != "qpbo"),
+                         "the inference method ", inference, " takes 2 classes, not ", classes);
+    return AnySolver<>(inference);
+  }
+
+  void validate(int classes = 2) const {
     features.validate();
+    static_cast<void>(solver(classes));
     require<OptionError>(loss == "hamming" || loss == "normalized" || loss == "balanced",
                          "the loss is ", excerpt(loss),
                          ", expected hamming, normalized or balanced");
@@ -64,6 +77,7 @@ struct SegmentationData {
                           .node_features = encoder.extractor.node_features(),
                           .shared_features = encoder.shared_features(),
                           .edge_types = 0,
+                          .attractive = decoder.name() == "cut",
                           .loss = std::move(loss)};
   if (pairwise_scale != 0) {
     options.edge_types = EdgeTypes::count;
@@ -175,6 +189,7 @@ namespace detail {
   const int classes = static_cast<int>(legend.size());
   const int count = static_cast<int>(graphs.size());
   require(count > 0, "there are no training images");
+  const AnySolver<> solver = options.solver(classes);
   const Matrix<float> areas = detail::class_areas(graphs, classes);
   double nodes = 0;
   for (const LabelledGraph& graph : graphs) {
@@ -186,7 +201,7 @@ namespace detail {
   ImageEncoder encoder{std::move(extractor), std::move(scene.model), options.bias, scale};
   SegmentationCrf problem = make_segmentation_crf(
       encoder, classes, options.unary_only ? 0 : pairwise_weight * scale,
-      SegmentationDecoder(detail::connected_classes(options.connected, legend)),
+      SegmentationDecoder(detail::connected_classes(options.connected, legend), solver),
       detail::segmentation_loss(options.loss, areas));
   SegmentationData data{std::move(legend),
                         std::move(encoder),
@@ -194,7 +209,7 @@ namespace detail {
                         std::vector<GraphExample>(count),
                         std::vector<Matrix<int>>(count),
                         {.lambda = options.loss == "hamming" ? lambda * scale : lambda,
-                         .gap = 0.05,
+                         .gap = solver.name() == "cut" ? 0.01 : 0.05,
                          .max_passes = 100}};
   threads.for_each(count, [&](int index, int /*worker*/) {
     auto& [image, counts] = graphs[index];
@@ -209,7 +224,7 @@ namespace detail {
 [[nodiscard]] inline SegmentationData read_segmentation_data(
     const LabelledImages& images, const SegmentationOptions& options = {},
     const Threads& threads = Threads{}) {
-  options.validate();
+  options.validate(static_cast<int>(images.legend().size()));
   const ImageSources& sources = images.sources();
   const Legend& legend = images.legend();
   std::ignore =

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <hades/io/container.hpp>
+#include <hades/learn/iterate.hpp>
 #include <hades/workflow/segmentation_data.hpp>
 
 namespace hades {
@@ -77,9 +78,12 @@ class SegmentationModel {
     return container.read(kind, [](const Json& saved) {
       Legend legend = detail::load_legend(saved.at("classes"));
       ImageEncoder encoder = detail::load_encoder(saved.at("encoder"));
+      const int classes = static_cast<int>(legend.size());
+      const SegmentationOptions options{.inference = saved.at("inference").get<std::string>()};
       SegmentationCrf crf = make_segmentation_crf(
-          encoder, static_cast<int>(legend.size()), saved.at("pairwise_scale").get<double>(),
-          SegmentationDecoder(detail::load_connected(saved.at("connected"), legend)));
+          encoder, classes, saved.at("pairwise_scale").get<double>(),
+          SegmentationDecoder(detail::load_connected(saved.at("connected"), legend),
+                              options.solver(classes)));
       return SegmentationModel(std::move(legend), std::move(encoder), std::move(crf),
                                unpack<double>(saved.at("weights")));
     });
@@ -92,6 +96,7 @@ class SegmentationModel {
     saved["encoder"] = detail::save_encoder(encoder_);
     saved["pairwise_scale"] = options.edge_types > 0 ? options.pairwise_scale : 0;
     saved["connected"] = detail::save_connected(crf_.solver().potentials());
+    saved["inference"] = crf_.solver().name();
     saved["weights"] = pack(weights_);
     write_container(path, saved);
   }
@@ -122,6 +127,9 @@ class SegmentationModel {
     require(std::ssize(weights_) == crf_.dimension(), "there are ", weights_.size(),
             " weights, expected ", crf_.dimension());
     require(view(weights_).allFinite(), "a weight is not finite");
+    std::vector<double> allowed = weights_;
+    detail::project(allowed, crf_.signs());
+    require(allowed == weights_, "a pairwise weight has the wrong sign for a graph cut");
   }
 
   Legend legend_;

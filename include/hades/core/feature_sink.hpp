@@ -100,9 +100,13 @@ class FeatureSink {
 /// Sums features in time that depends on how many are written, never on the dimension.
 class FeatureBuffer {
  public:
-  explicit FeatureBuffer(int dimension) : dense_(dimension) {}
+  explicit FeatureBuffer(int dimension) : dimension_(dimension) {}
 
-  [[nodiscard]] FeatureSink sink() { return FeatureSink(dense_, &footprint_); }
+  /// The storage is made on first use, so an idle thread's buffer takes no memory.
+  [[nodiscard]] FeatureSink sink() {
+    dense_.resize(dimension_);
+    return FeatureSink(dense_, &footprint_);
+  }
 
   /// The sum so far, over the whole dimension.
   [[nodiscard]] const double* data() const { return dense_.data(); }
@@ -151,6 +155,7 @@ class FeatureBuffer {
     footprint_.singles.clear();
   }
 
+  int dimension_;
   std::vector<double> dense_;
   detail::Footprint footprint_;
 };

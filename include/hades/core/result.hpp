@@ -38,6 +38,13 @@ struct LevelUse {
   std::int64_t calls = 0;
   double work = 0;     ///< In the oracle's own unit of cost.
   double seconds = 0;  ///< Measured only on request.
+
+  LevelUse& operator+=(const LevelUse& other) {
+    calls += other.calls;
+    work += other.work;
+    seconds += other.seconds;
+    return *this;
+  }
 };
 
 struct Result {

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/explain.hpp>
 #include <hades/exec/serial.hpp>
 #include <hades/learn/bcfw_run.hpp>
 #include <hades/learn/feature_block.hpp>
@@ -34,6 +35,13 @@ class Bcfw {
   [[nodiscard]] Result train(const P& problem, Examples<P> examples,
                              const Observer& observer = {}) const {
     return std::move(train_path(problem, examples, {options_.lambda}, observer).front());
+  }
+
+  template <class P>
+    requires(!StructuredProblem<P>)
+  Result train(const P& /*problem*/, const auto&... /*rest*/) const {
+    explain_problem<P>();
+    return {};
   }
 
   /// One result for each of `lambdas`, in their order, in place of `options.lambda`. They are

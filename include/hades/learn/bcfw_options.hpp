@@ -27,6 +27,9 @@ struct BcfwOptions {
   int batch_size = 16;
   /// Past outputs kept per example, between which steps move mass. With 0, steps are plain.
   int cache_size = 6;
+  /// Whether the blocks solve a stiffer problem around a centre that moves after each pass. It
+  /// saves most of the passes that a small lambda would cost.
+  bool proximal = true;
   /// Whether a visit skips the oracle when a cached output promises enough.
   bool reuse_outputs = false;
   /// Whether an oracle with a Memory resumes from each example's last visit.
@@ -42,6 +45,7 @@ struct BcfwOptions {
     plain.averaging = averaging == Averaging::recent ? Averaging::weighted : averaging;
     plain.batch_size = 1;
     plain.cache_size = 0;
+    plain.proximal = false;
     plain.reuse_outputs = false;
     plain.warm_decoding = false;
     return plain;

@@ -83,7 +83,11 @@ class BcfwRun {
       sampler_.start_round(update_.gaps());
     }
     while (monitor.running() && !sampler_.round_is_over()) {
+      const double whole_passes = std::floor(sampler_.passes());
       run_batch(sampler_.next_batch(options_.batch_size, options_.stop.max_passes));
+      if (sampler_.passes() >= whole_passes + 1) {
+        update_.end_pass();
+      }
       monitor.progress.levels = update_.levels();
       monitor.advance(sampler_.passes());
     }
@@ -94,6 +98,7 @@ class BcfwRun {
     for (int slot = 0; slot < count; ++slot) {
       proposals_[slot].visit = {.example = batch[slot], .draw = sampler_.draw()};
     }
+    update_.prefetch_examples(batch);
     const auto propose = [&](int slot, int worker) {
       for_example(batch[slot], [&] { update_.propose(proposals_[slot], worker); });
     };
@@ -102,7 +107,8 @@ class BcfwRun {
   }
 
   /// Pairs the primal of the averaged weights with the dual of the last iterate, the best of each.
-  [[nodiscard]] Result measure() const {
+  [[nodiscard]] Result measure() {
+    update_.refresh_dual();
     return measured_result(problem_, examples_, update_.iterate().average(), update_.dual(),
                            update_.lambda(), executor_);
   }

@@ -10,10 +10,12 @@
 #include <variant>
 #include <vector>
 
+#include <hades/core/prefetch.hpp>
 #include <hades/core/stopwatch.hpp>
 #include <hades/learn/bcfw_options.hpp>
 #include <hades/learn/block.hpp>
 #include <hades/learn/decoder.hpp>
+#include <hades/learn/proximal.hpp>
 #include <hades/learn/simplex.hpp>
 #include <hades/schedule/schedule.hpp>
 
@@ -47,6 +49,7 @@ class BlockUpdate {
         schedule_{schedule},
         iterate_(static_cast<int>(problem.dimension()), options.averaging,
                  signs_for(problem, options.signs)),
+        proximal_(options.lambda, options.proximal),
         decoders_(make_decoders(problem, workers, make_oracle<P>)),
         candidates_(workers),
         gaps_(examples.size()) {
@@ -56,11 +59,25 @@ class BlockUpdate {
     }
   }
 
+  /// Starts to load what the examples' visits will read. Each step follows a pointer that the step
+  /// before has asked for.
+  void prefetch_examples(std::span<const int> batch) const {
+    for (const int example : batch) {
+      prefetch(examples_.subspan(example, 1));
+      prefetch(std::span(states_).subspan(example, 1));
+    }
+    for (const int example : batch) {
+      prefetch(examples_[example].truth);
+      prefetch(states_[example].block.corners());
+    }
+  }
+
   /// Needs `proposal.visit.example` and `.draw`. Proposals that overlap in time must be for
   /// different examples and workers.
   void propose(Proposal& proposal, int worker) {
     Decoder<P>& decoder = decoders_[worker];
     ExampleState& state = states_[proposal.visit.example];
+    state.block.prefetch_corners();
     proposal.attempts.clear();
     proposal.uses.clear();
     proposal.visit.number = state.visits;
@@ -72,21 +89,23 @@ class BlockUpdate {
       climb(proposal, decoder, candidates_[worker]);
     }
     proposal.gap = share * block_gap(state.block);
-    state.block.plan(decoder, share / options_.lambda, proposal.direction);
+    state.block.plan(decoder, share / proximal_.stiffness(), proposal.direction);
   }
 
   void commit(const Proposal& proposal) {
     const int example = proposal.visit.example;
     const Direction& direction = proposal.direction;
     const double share = share_of(example);
-    const double scale = share / options_.lambda;
+    const double scale = share / proximal_.stiffness();
     const double step = direction.best_step(iterate_.weights(), scale);
     if (step > 0) {
       iterate_.add(direction.features, step * scale);
       loss_term_ += step * share * direction.loss;
     }
+    entries_stepped_ += direction.limit > 0 ? direction.features.size() : 0;
     states_[example].block.advance(step);
     iterate_.count_step();
+    states_[example].reused = proposal.attempts.empty();
     if (!proposal.attempts.empty()) {
       record(proposal);
     }
@@ -94,31 +113,59 @@ class BlockUpdate {
 
   /// Lowers lambda and keeps the weights, by moving mass to the truth in proportion.
   void lower_lambda(double lambda) {
-    const double kept = lambda / options_.lambda;
+    const double kept = lambda / proximal_.lambda();
     for (std::size_t example = 0; example < examples_.size(); ++example) {
       decoders_[0].example = &examples_[example];
       states_[example].block.fade(decoders_[0], kept);
     }
     loss_term_ *= kept;
-    options_.lambda = lambda;
+    best_dual_ *= kept;
+    proximal_.lower_lambda(iterate_, lambda);
     iterate_.restart_average();
   }
 
-  /// The sum of the blocks' weights, from scratch. It equals `iterate().unprojected()`.
+  /// The sum of the blocks' weights, from scratch. It equals `maintained_sum`.
   [[nodiscard]] std::vector<double> sum_of_blocks() {
     std::vector<double> sum(iterate_.weights().size());
     for (int example = 0; example < std::ssize(examples_); ++example) {
       decoders_[0].example = &examples_[example];
       states_[example].block.add_mean(decoders_[0],
-                                      FeatureSink(sum).scaled(share_of(example) / options_.lambda));
+                                      FeatureSink(sum).scaled(share_of(example) / lambda()));
     }
     return sum;
   }
 
-  [[nodiscard]] double dual() const {
-    return loss_term_ - options_.lambda / 2 * iterate_.weights().squaredNorm();
+  [[nodiscard]] std::vector<double> maintained_sum() const { return proximal_.sum_of_blocks(iterate_); }
+
+  /// Moves the proximal centre, and raises the decoding effort as the gap falls.
+  void end_pass() {
+    // Moving the centre takes time in proportion to the dimension. Where a pass touches less than
+    // that, examples share too few features for it to pay.
+    if (proximal_.enabled() && 2 * entries_stepped_ < iterate_.weights().size()) {
+      proximal_.disable(iterate_);
+    }
+    if (proximal_.enabled()) {
+      best_dual_ = std::max(best_dual_, proximal_.recentre(iterate_, loss_term_, estimated_gap_));
+    }
+    if constexpr (HasMemory<OracleOf<P>, InputOf<P>, OutputOf<P>>) {
+      while (effort_ < max_effort && estimated_gap_ * std::pow(3, effort_) < 0.03 * loss_term_) {
+        ++effort_;
+      }
+    }
   }
-  [[nodiscard]] double lambda() const { return options_.lambda; }
+
+  /// Brings `dual` up to date inside a pass.
+  void refresh_dual() {
+    if (proximal_.enabled()) {
+      best_dual_ = std::max(best_dual_, proximal_.dual(iterate_, loss_term_));
+    }
+  }
+
+  /// Plain steps never lower the dual. Proximal steps may, so this is then the best at any pass's end.
+  [[nodiscard]] double dual() const {
+    return proximal_.enabled() ? best_dual_ : loss_term_ - lambda() / 2 * iterate_.weights().squaredNorm();
+  }
+  [[nodiscard]] double lambda() const { return proximal_.lambda(); }
   [[nodiscard]] const Iterate& iterate() const { return iterate_; }
   [[nodiscard]] std::span<const LevelUse> levels() const { return levels_; }
 
@@ -126,14 +173,15 @@ class BlockUpdate {
   [[nodiscard]] std::span<const double> gaps() const { return gaps_; }
   [[nodiscard]] double estimated_gap() const { return estimated_gap_; }
 
-  void set_effort(int effort) { effort_ = effort; }
-
  private:
+  static constexpr int max_effort = 5;
+
   using Candidate = typename Block::Candidate;
 
   struct ExampleState {
     Block block;
     int visits = 0;
+    bool reused = false;  ///< The last visit skipped the oracle.
     [[no_unique_address]] typename S::State schedule{};
     [[no_unique_address]] typename MemoryOf<OracleOf<P>>::Type memory{};
   };
@@ -164,9 +212,9 @@ class BlockUpdate {
   }
 
   /// Taking any cached output with a positive step would starve the oracle, so it must promise a
-  /// fair part of what the oracle last found, here and on average.
+  /// fair part of what the oracle last found, here and on average, and never twice in a row.
   [[nodiscard]] bool cache_suffices(int example) const {
-    if (!options_.reuse_outputs) {
+    if (!options_.reuse_outputs || states_[example].reused) {
       return false;
     }
     const double needed =
@@ -209,7 +257,7 @@ class BlockUpdate {
     Attempt attempt{.level = level, .hinge = candidate.hinge, .cost = use.work};
     if (proposal.visit.finest > 0) {
       const double share = share_of(proposal.visit.example);
-      const LineSearch search = block.try_step(decoder, candidate, share / options_.lambda);
+      const LineSearch search = block.try_step(decoder, candidate, share / proximal_.stiffness());
       const SparseVector& psi = block.psi_of(decoder, candidate);
       attempt.step = search.step;
       attempt.gain = share * search.gain;
@@ -254,10 +302,7 @@ class BlockUpdate {
 
     levels_.resize(std::max<std::size_t>(levels_.size(), visit.finest + 1));
     for (std::size_t index = 0; index < proposal.uses.size(); ++index) {
-      LevelUse& total = levels_[visit.finest - proposal.attempts[index].level];
-      total.calls += proposal.uses[index].calls;
-      total.work += proposal.uses[index].work;
-      total.seconds += proposal.uses[index].seconds;
+      levels_[visit.finest - proposal.attempts[index].level] += proposal.uses[index];
     }
   }
 
@@ -266,7 +311,10 @@ class BlockUpdate {
   SharingForm<S> schedule_;
   typename SharingForm<S>::Shared shared_{};
   Iterate iterate_;
+  ProximalTerm proximal_;
   double loss_term_ = 0;
+  double best_dual_ = 0;
+  double entries_stepped_ = 0;
   std::vector<ExampleState> states_;
   std::vector<Decoder<P>> decoders_;
   std::vector<Candidates> candidates_;

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/prefetch.hpp>
 #include <hades/learn/block.hpp>
 #include <hades/learn/decoder.hpp>
 #include <hades/learn/simplex.hpp>
@@ -32,6 +33,8 @@ class FeatureBlock {
   explicit FeatureBlock(const auto& /*truth*/) : FeatureBlock() {}
 
   [[nodiscard]] std::span<const Corner> corners() const { return std::span(corners_).first(size_); }
+
+  void prefetch_corners() const { prefetch(gram_.values()); }
 
   /// Makes room for one more corner and computes the hinges.
   void prepare(auto& decoder, int cache_size) {

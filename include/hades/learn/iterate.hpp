@@ -62,6 +62,23 @@ class Iterate {
     }
   }
 
+  /// v = values
+  void assign(const std::vector<double>& values) {
+    if (!lag_.empty()) {
+      view(lag_) += total_weight_ * (view(values) - view(sum_));
+    }
+    sum_ = values;
+    reproject({0, static_cast<int>(signs_.size())});
+  }
+
+  [[nodiscard]] double projected_squared_norm(const std::vector<double>& values) const {
+    double removed = 0;
+    for (std::size_t index = 0; index < signs_.size(); ++index) {
+      removed += project(values[index], signs_[index]) == 0 ? values[index] * values[index] : 0;
+    }
+    return std::max(0.0, view(values).squaredNorm() - removed);
+  }
+
   /// v *= factor, for a factor of at least 0. It takes time in proportion to the dimension.
   void scale(double factor) {
     if (!lag_.empty()) {

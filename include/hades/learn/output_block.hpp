@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/prefetch.hpp>
 #include <hades/learn/block.hpp>
 #include <hades/learn/decoder.hpp>
 #include <hades/learn/simplex.hpp>
@@ -27,6 +28,12 @@ class OutputBlock {
   explicit OutputBlock(const Output& truth) : corners_{{{.alpha = 1}, truth}} {}
 
   [[nodiscard]] std::span<const Corner> corners() const { return std::span(corners_).first(size_); }
+
+  void prefetch_corners() const {
+    for (const Corner& corner : corners()) {
+      prefetch(corner.output);
+    }
+  }
 
   /// Drops corners without mass while there are more than `cache_size`, and computes the hinges.
   void prepare(auto& decoder, int cache_size) {

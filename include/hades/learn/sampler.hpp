@@ -101,6 +101,7 @@ class Sampler {
         round_.push_back(example);
       }
     }
+    round_.resize(round_size_, count() - 1);  // Rounding may have dealt one too many or too few.
     random_.shuffle(round_);
   }
 

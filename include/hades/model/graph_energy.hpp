@@ -24,10 +24,10 @@ class GraphEnergy {
     const int labels = options.labels;
     const Eigen::Map<const Matrix<double>::Dense> rows(w.data(), labels, layout_->row_width());
     node_weights_.resize(labels, options.node_features);
-    node_weights_.view() = -rows.leftCols(options.node_features).template cast<float>();
     shared_features_.assign(shared_features.begin(), shared_features.end());
     shared_energy_.resize(labels);
     for (int label = 0; label < labels; ++label) {
+      node_weights_.row(label) = -rows.row(label).head(options.node_features).template cast<float>();
       shared_energy_[label] =
           -rows.row(label).tail(options.shared_features).dot(view(shared_features_));
     }
@@ -61,14 +61,14 @@ class GraphEnergy {
     tables_.resize(layout_->table_count(), labels * labels);
     diagonals_.resize(layout_->table_count(), labels);
     for (int table = 0; table < tables_.rows(); ++table) {
+      Eigen::Map<typename Matrix<Scalar>::Dense> energies(tables_.row(table).data(), labels, labels);
       const int type = table / layout_->edge_width();
-      const int feature = table % layout_->edge_width();
-      for (int from = 0; from < labels; ++from) {
-        for (int to = 0; to < labels; ++to) {
-          tables_(table, from * labels + to) = -layout_->pair_score(w, type, feature, from, to);
-        }
-        diagonals_(table, from) = tables_(table, from * labels + from);
+      const double* scores = w.data() + layout_->pair_index(type, table % layout_->edge_width(), 0, 0);
+      tables_.row(table) = (-layout_->options().pairwise_scale * Weights(scores, labels * labels)).template cast<Scalar>();
+      for (int from = 1; layout_->is_symmetric(type) && from < labels; ++from) {
+        energies.row(from).head(from) = energies.col(from).head(from);
       }
+      diagonals_.row(table) = energies.diagonal();
     }
     model_.tables().clear();
     if (shares_tables()) {

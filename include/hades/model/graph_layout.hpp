@@ -54,8 +54,10 @@ class GraphLayout {
     return labels() * (row_width() + table_count() * labels());
   }
 
+  [[nodiscard]] bool is_symmetric(int type) const { return symmetric_[type] != 0; }
+
   [[nodiscard]] int pair_index(int type, int feature, int from_label, int to_label) const {
-    if (symmetric_[type] != 0 && from_label > to_label) {
+    if (is_symmetric(type) && from_label > to_label) {
       std::swap(from_label, to_label);
     }
     const int table = type * edge_width() + feature;

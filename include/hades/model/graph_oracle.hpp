@@ -39,6 +39,7 @@ class GraphOracle {
   /// An example's messages on each level, from its last visit.
   struct Memory {
     std::vector<std::vector<Scalar>> messages;
+    int visits = 0;
   };
 
   /// An oracle for `evaluation` returns what 20 sweeps of belief propagation find, unless `solver`
@@ -55,12 +56,18 @@ class GraphOracle {
     return static_cast<int>(levels_.size());
   }
 
+  /// Messages that are only ever resumed stay at one fixed point, and training then never meets the
+  /// labellings that a cold start finds. So every other visit starts cold.
   int bind(Weights w, const TrainingGraph& x, const GraphLabels& truth, Memory& memory,
            int effort) {
     const int levels = bind(w, x, truth);
     memory.messages.resize(x.hierarchy().level_count());
     memory_ = &memory;
-    warm_sweeps_ = 1 << std::min(effort, 5);
+    const bool restarts = memory.visits++ % 2 == 0;
+    if (restarts) {
+      std::ranges::for_each(memory.messages, [](auto& messages) { messages.clear(); });
+    }
+    warm_sweeps_ = restarts ? std::min(3 << std::min(effort, 3), SweepOptions{}.max_sweeps) : 1 + effort / 2;
     return levels;
   }
 

@@ -8,6 +8,7 @@
 #include <span>
 
 #include <hades/core/matrix.hpp>
+#include <hades/core/prefetch.hpp>
 
 namespace hades::detail {
 
@@ -54,6 +55,9 @@ inline void for_each_row_product(const Matrix<float>& left, std::span<const int>
     std::array<const float*, tile_rows> left_rows{};
     for (int row = 0; row < tile_rows; ++row) {
       left_rows[row] = left.row(rows[std::min(first_row + row, count - 1)]).data();
+    }
+    for (int row = first_row + tile_rows; row < std::min(count, first_row + 2 * tile_rows); ++row) {
+      prefetch(left.values().subspan(std::size_t{1} * rows[row] * left.columns(), left.columns()));
     }
     for (int first_column = 0; first_column < right.rows(); first_column += tile_columns) {
       std::array<const float*, tile_columns> right_rows{};

@@ -1,0 +1,129 @@
+// The proximal outer loop of the default solver.
+//
+// With a small lambda, each block's step throws the weights far, and the next steps undo most of it.
+// So the blocks solve a stiffer problem, P(w) + kappa/2 |w - centre|^2, and after each pass the
+// centre moves to the present weights. With v the sum of the blocks at the true lambda,
+//
+//   w = (lambda v + kappa centre) / (lambda + kappa).
+//
+// The blocks stay a feasible point of the true dual, which is therefore still a lower bound, and at
+// a fixed point w = v = centre is the true optimum.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include <hades/learn/iterate.hpp>
+#include <hades/learn/simplex.hpp>
+
+namespace hades::detail {
+
+class ProximalTerm {
+ public:
+  ProximalTerm(double lambda, bool enabled) : lambda_(lambda), kappa_(enabled ? initial_ratio * lambda : 0) {}
+
+  [[nodiscard]] bool enabled() const { return kappa_ > 0; }
+  [[nodiscard]] double lambda() const { return lambda_; }
+
+  /// What takes lambda's place in the block update.
+  [[nodiscard]] double stiffness() const { return lambda_ + kappa_; }
+
+  /// v, before any projection.
+  [[nodiscard]] std::vector<double> sum_of_blocks(const Iterate& iterate) const {
+    std::vector<double> sum;
+    recover(iterate, sum);
+    return sum;
+  }
+
+  /// b - lambda/2 |v|^2, after the best shift of mass towards the truths.
+  [[nodiscard]] double dual(const Iterate& iterate, double loss_term) {
+    recover(iterate, sum_);
+    return LineSearch(loss_term, lambda_ * iterate.projected_squared_norm(sum_), 1).gain;
+  }
+
+  /// Moves the centre to the weights and adapts kappa. `block_gaps` is their sum in the last pass.
+  /// Returns the dual.
+  double recentre(Iterate& iterate, double loss_term, double block_gaps) {
+    const double value = dual(iterate, loss_term);
+    kappa_ *= adaptation(iterate, block_gaps);
+    kappa_ = std::clamp(kappa_, 1e-3 * lambda_, 1e6 * lambda_);
+    place(iterate);
+    return value;
+  }
+
+  /// Leaves the weights at v, as plain BCFW has them.
+  void disable(Iterate& iterate) {
+    recover(iterate, sum_);
+    iterate.assign(sum_);
+    iterate.restart_average();
+    *this = ProximalTerm(lambda_, false);
+  }
+
+  /// For a caller that keeps v as it is. The stiffness stays, too.
+  void lower_lambda(Iterate& iterate, double lambda) {
+    if (enabled()) {
+      recover(iterate, sum_);
+      kappa_ += lambda_ - lambda;
+      lambda_ = lambda;
+      place(iterate);
+    }
+    lambda_ = lambda;
+  }
+
+ private:
+  static constexpr double initial_ratio = 5;
+
+  void recover(const Iterate& iterate, std::vector<double>& sum) const {
+    sum.resize(iterate.weights().size());
+    if (centre_.empty()) {
+      view(sum) = stiffness() / lambda_ * iterate.unprojected();
+    } else {
+      view(sum) = stiffness() / lambda_ * iterate.unprojected() - kappa_ / lambda_ * view(centre_);
+    }
+  }
+
+  void place(Iterate& iterate) {
+    centre_.resize(sum_.size());
+    view(centre_) = iterate.weights();
+    view(sum_) = lambda_ / stiffness() * view(sum_) + kappa_ / stiffness() * view(centre_);
+    iterate.assign(sum_);
+  }
+
+  /// The duality gap is the block gaps plus lambda/2 |v - w|^2. Too large a kappa shows as the
+  /// second part dominating while the weights drift steadily; too small a one as the first part
+  /// dominating while they jump back and forth.
+  double adaptation(const Iterate& iterate, double block_gaps) {
+    const bool first_pass = centre_.empty();
+    centre_.resize(sum_.size());
+    drift_.resize(sum_.size());
+    const auto drift = iterate.weights() - view(centre_);
+    const double length = drift.norm();
+    const double agreement = drift.dot(view(drift_));
+    const double cosine = agreement == 0 ? 0 : agreement / (length * drift_length_);
+    view(drift_) = drift;
+    drift_length_ = length;
+    if (first_pass || length == 0) {
+      return 1;
+    }
+    const double residual = kappa_ * kappa_ / (2 * lambda_) * length * length;
+    const double balance = block_gaps / residual;
+    if (balance < 0.3) {
+      return std::max(0.25, 3 * balance);
+    }
+    const double towards_balance = std::sqrt(0.3 * balance);
+    if (towards_balance < 1) {
+      return cosine > 0.4 ? 0.9 : 1;
+    }
+    return cosine < 0.25 ? std::min(towards_balance, cosine < 0 ? 2 : 1.5) : 1;
+  }
+
+  double lambda_;
+  double kappa_;
+  std::vector<double> centre_;  ///< Empty means zero.
+  std::vector<double> drift_;   ///< The centre's last move.
+  double drift_length_ = 0;
+  std::vector<double> sum_;  ///< Scratch for v.
+};
+
+}  // namespace hades::detail

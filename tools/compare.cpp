@@ -34,7 +34,8 @@ void print_summary(const Comparison& comparison, bool json) {
     std::string text = fmt::format("seconds to a primal of {:.5g}\n", target);
     for (const Comparison::Entry& entry : comparison.entries) {
       const Spread spread = entry.seconds_to(target);
-      row["seconds"][entry.name] = {{"median", spread.median}, {"least", spread.least}, {"most", spread.most}};
+      row["seconds"][entry.name] = {
+          {"median", spread.median}, {"least", spread.least}, {"most", spread.most}};
       text += fmt::format("  {:<20} {}\n", entry.name, spread_text(spread));
     }
     summary["targets"].push_back(row);
@@ -51,7 +52,8 @@ void run_compare(const CompareArguments& arguments, const Loader& load) {
   LoadedTask loaded;
   std::vector<Contender> contenders;
   for (const std::string& schedule : arguments.schedules) {
-    const auto run = [&loaded, options = options_for(arguments, schedule)](std::uint64_t seed, const Observer& observer) mutable {
+    const auto run = [&loaded, options = options_for(arguments, schedule)](
+                         std::uint64_t seed, const Observer& observer) mutable {
       options.seed = seed;
       return loaded.task.solve(options, observer).front();
     };
@@ -62,12 +64,15 @@ void run_compare(const CompareArguments& arguments, const Loader& load) {
   loaded = load(arguments.data);
 
   const TrainingTask& task = loaded.task;
-  const auto announce = [](const std::string& name, std::uint64_t seed) { fmt::print(stderr, "{}, seed {}\n", name, seed); };
-  const Comparison comparison = compare(contenders, task.primal(arguments.options),
-                                        {.seeds = arguments.seeds,
-                                         .first_seed = arguments.options.seed,
-                                         .accuracy = task.validation_accuracy ? task.validation_accuracy : task.training_accuracy,
-                                         .on_run = announce});
+  const auto announce = [](const std::string& name, std::uint64_t seed) {
+    fmt::print(stderr, "{}, seed {}\n", name, seed);
+  };
+  const Comparison comparison = compare(
+      contenders, task.primal(arguments.options),
+      {.seeds = arguments.seeds,
+       .first_seed = arguments.options.seed,
+       .accuracy = task.validation_accuracy ? task.validation_accuracy : task.training_accuracy,
+       .on_run = announce});
   write_comparison(comparison, arguments.output);
   print_summary(comparison, arguments.json);
   fmt::print(stderr, "wrote {}\n", (arguments.output / "index.html").string());

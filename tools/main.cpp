@@ -205,6 +205,25 @@ void add_train(CLI::App& app) {
   }
 }
 
+void add_compare(CLI::App& app) {
+  CLI::App& verb =
+      *app.add_subcommand("compare", "Benchmark level schedules")->require_subcommand(1);
+  for (const Kind& kind : kinds()) {
+    CLI::App& command = *verb.add_subcommand(kind.name, kind.description);
+    const auto arguments = std::make_shared<CompareArguments>();
+    add_path(command, "-o,--output", arguments->output, "The folder for the traces and index.html",
+             true);
+    command.add_option("--schedules", arguments->schedules, "Each as for train --schedule")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->capture_default_str();
+    command.add_option("--seeds", arguments->seeds, "Runs of each schedule")->capture_default_str();
+    add_training_options(command, *arguments);
+    command.final_callback(
+        [arguments, load = kind.add_options(command)] { run_compare(*arguments, load); });
+  }
+}
+
 void add_model_verb(CLI::App& app, const std::string& name, const std::string& description,
                     ModelActions (*actions_of)(CLI::App&)) {
   CLI::App& verb = *app.add_subcommand(name, description);
@@ -267,6 +286,7 @@ int main(int argc, char** argv) {
     app.require_subcommand(1);
     app.set_version_flag("--version", "hades " HADES_VERSION);
     add_train(app);
+    add_compare(app);
     add_model_verb(app, "predict", "Label data with a model", predict_actions);
     add_model_verb(app, "eval", "Score a model on labelled data", eval_actions);
     add_infer(app);

@@ -34,7 +34,8 @@ inline GeneratedClasses dense_classes(int count, int labels, int width) {
 /// Bags of words of norm 1 with Zipf frequencies. A class has its own ranking for 15% of its words.
 inline GeneratedClasses sparse_classes(int count, int labels, int vocabulary, int words) {
   Random random(2);
-  GeneratedClasses data{Multiclass({.labels = labels, .sparse_features = vocabulary, .bias = false}), {}};
+  GeneratedClasses data{
+      Multiclass({.labels = labels, .sparse_features = vocabulary, .bias = false}), {}};
   for (int index = 0; index < count; ++index) {
     auto& [x, truth, weight] = data.examples.emplace_back();
     truth = random.below(labels);

@@ -1,7 +1,7 @@
 // A problem that compiles as it stands. Each FAULT macro breaks one member.
 #include <vector>
 
-#include <hades/check/problem.hpp>
+#include <hades/learn/bcfw.hpp>
 
 struct Problem {
   using Input = double;
@@ -34,5 +34,5 @@ struct Problem {
 
 int main() {
   const std::vector<hades::ExampleOf<Problem>> examples{{1, 1}};
-  return hades::check_problem(Problem{}, examples).passed() ? 0 : 1;
+  return hades::Bcfw{}.train(Problem{}, examples).certified ? 0 : 1;
 }

@@ -22,9 +22,11 @@ namespace hades {
 }
 
 /// A self-contained page around `body`, which is HTML. `style` adds to the shared style sheet.
-[[nodiscard]] inline std::string html_page(std::string_view title, std::string_view body, std::string_view style = {}) {
+[[nodiscard]] inline std::string html_page(std::string_view title, std::string_view body,
+                                           std::string_view style = {}) {
   return concatenate(R"(<!doctype html>
-<html lang="en"><meta charset="utf-8"><title>)", html_text(title), R"(</title>
+<html lang="en"><meta charset="utf-8"><title>)",
+                     html_text(title), R"(</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <style>
 body { font: 15px/1.45 system-ui, sans-serif; color: #222; max-width: 70em; margin: 2em auto; padding: 0 1em }
@@ -32,7 +34,8 @@ table { border-collapse: collapse }
 .scores td, .scores th { padding: .1em .8em; text-align: right; border-bottom: 1px solid #ddd }
 .scores th:first-child { text-align: left }
 .row { display: flex; flex-wrap: wrap; gap: 1.5em 2.5em }
-)", style, "</style>\n<h1>", html_text(title), "</h1>\n", body);
+)",
+                     style, "</style>\n<h1>", html_text(title), "</h1>\n", body);
 }
 
 /// A quoted CSV field. An apostrophe goes before text that a spreadsheet would run as a formula.

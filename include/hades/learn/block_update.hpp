@@ -135,7 +135,9 @@ class BlockUpdate {
     return sum;
   }
 
-  [[nodiscard]] std::vector<double> maintained_sum() const { return proximal_.sum_of_blocks(iterate_); }
+  [[nodiscard]] std::vector<double> maintained_sum() const {
+    return proximal_.sum_of_blocks(iterate_);
+  }
 
   /// Moves the proximal centre, and raises the decoding effort as the gap falls.
   void end_pass() {
@@ -161,9 +163,11 @@ class BlockUpdate {
     }
   }
 
-  /// Plain steps never lower the dual. Proximal steps may, so this is then the best at any pass's end.
+  /// Plain steps never lower the dual. Proximal steps may, so this is then the best at any pass's
+  /// end.
   [[nodiscard]] double dual() const {
-    return proximal_.enabled() ? best_dual_ : loss_term_ - lambda() / 2 * iterate_.weights().squaredNorm();
+    return proximal_.enabled() ? best_dual_
+                               : loss_term_ - lambda() / 2 * iterate_.weights().squaredNorm();
   }
   [[nodiscard]] double lambda() const { return proximal_.lambda(); }
   [[nodiscard]] const Iterate& iterate() const { return iterate_; }

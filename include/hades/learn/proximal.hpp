@@ -1,7 +1,7 @@
 // The proximal outer loop of the default solver.
 //
-// With a small lambda, each block's step throws the weights far, and the next steps undo most of it.
-// So the blocks solve a stiffer problem, P(w) + kappa/2 |w - centre|^2, and after each pass the
+// With a small lambda, each block's step throws the weights far, and the next steps undo most of
+// it. So the blocks solve a stiffer problem, P(w) + kappa/2 |w - centre|^2, and after each pass the
 // centre moves to the present weights. With v the sum of the blocks at the true lambda,
 //
 //   w = (lambda v + kappa centre) / (lambda + kappa).
@@ -21,7 +21,8 @@ namespace hades::detail {
 
 class ProximalTerm {
  public:
-  ProximalTerm(double lambda, bool enabled) : lambda_(lambda), kappa_(enabled ? initial_ratio * lambda : 0) {}
+  ProximalTerm(double lambda, bool enabled)
+      : lambda_(lambda), kappa_(enabled ? initial_ratio * lambda : 0) {}
 
   [[nodiscard]] bool enabled() const { return kappa_ > 0; }
   [[nodiscard]] double lambda() const { return lambda_; }

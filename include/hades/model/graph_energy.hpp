@@ -27,7 +27,8 @@ class GraphEnergy {
     shared_features_.assign(shared_features.begin(), shared_features.end());
     shared_energy_.resize(labels);
     for (int label = 0; label < labels; ++label) {
-      node_weights_.row(label) = -rows.row(label).head(options.node_features).template cast<float>();
+      node_weights_.row(label) =
+          -rows.row(label).head(options.node_features).template cast<float>();
       shared_energy_[label] =
           -rows.row(label).tail(options.shared_features).dot(view(shared_features_));
     }
@@ -61,10 +62,13 @@ class GraphEnergy {
     tables_.resize(layout_->table_count(), labels * labels);
     diagonals_.resize(layout_->table_count(), labels);
     for (int table = 0; table < tables_.rows(); ++table) {
-      Eigen::Map<typename Matrix<Scalar>::Dense> energies(tables_.row(table).data(), labels, labels);
+      Eigen::Map<typename Matrix<Scalar>::Dense> energies(tables_.row(table).data(), labels,
+                                                          labels);
       const int type = table / layout_->edge_width();
-      const double* scores = w.data() + layout_->pair_index(type, table % layout_->edge_width(), 0, 0);
-      tables_.row(table) = (-layout_->options().pairwise_scale * Weights(scores, labels * labels)).template cast<Scalar>();
+      const double* scores =
+          w.data() + layout_->pair_index(type, table % layout_->edge_width(), 0, 0);
+      tables_.row(table) = (-layout_->options().pairwise_scale * Weights(scores, labels * labels))
+                               .template cast<Scalar>();
       for (int from = 1; layout_->is_symmetric(type) && from < labels; ++from) {
         energies.row(from).head(from) = energies.col(from).head(from);
       }

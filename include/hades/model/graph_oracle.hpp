@@ -67,7 +67,8 @@ class GraphOracle {
     if (restarts) {
       std::ranges::for_each(memory.messages, [](auto& messages) { messages.clear(); });
     }
-    warm_sweeps_ = restarts ? std::min(3 << std::min(effort, 3), SweepOptions{}.max_sweeps) : 1 + effort / 2;
+    warm_sweeps_ =
+        restarts ? std::min(3 << std::min(effort, 3), SweepOptions{}.max_sweeps) : 1 + effort / 2;
     return levels;
   }
 

@@ -45,7 +45,8 @@ struct Spread {
 
 /// When the primal first fell to `target`, by linear interpolation between rows; infinite if never.
 [[nodiscard]] inline double seconds_to(const Trace& trace, double target) {
-  const auto row = std::ranges::find_if(trace, [&](const TraceRow& each) { return each.primal <= target; });
+  const auto row =
+      std::ranges::find_if(trace, [&](const TraceRow& each) { return each.primal <= target; });
   if (row == trace.end()) {
     return std::numeric_limits<double>::infinity();
   }
@@ -53,7 +54,8 @@ struct Spread {
     return row->seconds;
   }
   const TraceRow& before = *(row - 1);
-  return std::lerp(before.seconds, row->seconds, (before.primal - target) / (before.primal - row->primal));
+  return std::lerp(before.seconds, row->seconds,
+                   (before.primal - target) / (before.primal - row->primal));
 }
 
 struct Comparison {
@@ -87,10 +89,12 @@ struct Comparison {
 
 /// Runs every contender with every seed, one run at a time, and traces `primal`. Seeds are the
 /// outer loop, so that a change in the machine's speed meets all contenders alike.
-[[nodiscard]] inline Comparison compare(const std::vector<Contender>& contenders, const Measure& primal,
+[[nodiscard]] inline Comparison compare(const std::vector<Contender>& contenders,
+                                        const Measure& primal,
                                         const ComparisonOptions& options = {}) {
   require<OptionError>(!contenders.empty(), "there is nothing to compare");
-  require<OptionError>(options.seeds >= 1 && options.seeds <= 1000, "the number of seeds must be from 1 to 1000, not ", options.seeds);
+  require<OptionError>(options.seeds >= 1 && options.seeds <= 1000,
+                       "the number of seeds must be from 1 to 1000, not ", options.seeds);
   Comparison comparison{{}, options.first_seed};
   for (const Contender& contender : contenders) {
     comparison.entries.push_back({contender.name, {}});
@@ -115,14 +119,18 @@ template <StructuredProblem P, Executor E = Serial>
 class ScheduleBenchmark {
  public:
   ScheduleBenchmark(const P& problem, Examples<P> examples, BcfwOptions options, E executor = E())
-      : problem_(&problem), examples_(examples), options_(std::move(options)), executor_(std::move(executor)) {
+      : problem_(&problem),
+        examples_(examples),
+        options_(std::move(options)),
+        executor_(std::move(executor)) {
     options_.time_levels = true;
   }
 
   template <Schedule S>
   ScheduleBenchmark& add(std::string name, S schedule) {
-    const auto run = [problem = problem_, examples = examples_, options = options_, executor = executor_, schedule](
-                         std::uint64_t seed, const Observer& observer) {
+    const auto run = [problem = problem_, examples = examples_, options = options_,
+                      executor = executor_,
+                      schedule](std::uint64_t seed, const Observer& observer) {
       BcfwOptions seeded = options;
       seeded.seed = seed;
       return Bcfw<S, E>(seeded, schedule, executor).train(*problem, examples, observer);
@@ -132,7 +140,9 @@ class ScheduleBenchmark {
   }
 
   [[nodiscard]] Comparison run(const ComparisonOptions& options = {}) const {
-    const auto primal = [this](Weights w) { return evaluate_primal(*problem_, examples_, w, options_.lambda, executor_).found; };
+    const auto primal = [this](Weights w) {
+      return evaluate_primal(*problem_, examples_, w, options_.lambda, executor_).found;
+    };
     return compare(contenders_, primal, options);
   }
 

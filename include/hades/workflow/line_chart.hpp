@@ -18,7 +18,8 @@ namespace hades {
 
 /// Colours that stay apart for colour-blind readers (Okabe and Ito's palette).
 [[nodiscard]] inline std::string_view series_colour(std::size_t series) {
-  static constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999"};
+  static constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                      "#e69f00", "#56b4e9", "#000000", "#999999"};
   return colours[series % colours.size()];
 }
 
@@ -36,7 +37,9 @@ class ChartAxis {
     high_ = std::max(high_, transformed(value));
   }
 
-  [[nodiscard]] double position(double value) const { return high_ > low_ ? (transformed(value) - low_) / (high_ - low_) : 0.5; }
+  [[nodiscard]] double position(double value) const {
+    return high_ > low_ ? (transformed(value) - low_) / (high_ - low_) : 0.5;
+  }
 
   /// A handful of round values within the range.
   [[nodiscard]] std::vector<double> ticks() const {
@@ -57,8 +60,12 @@ class ChartAxis {
   }
 
  private:
-  [[nodiscard]] double transformed(double value) const { return logarithmic_ ? std::log10(value) : value; }
-  [[nodiscard]] double original(double value) const { return logarithmic_ ? std::pow(10, value) : value; }
+  [[nodiscard]] double transformed(double value) const {
+    return logarithmic_ ? std::log10(value) : value;
+  }
+  [[nodiscard]] double original(double value) const {
+    return logarithmic_ ? std::pow(10, value) : value;
+  }
 
   /// The least of 1, 2, 5, 10, ... times a power of ten that is at least `step`.
   static double round_step(double step) {
@@ -90,7 +97,9 @@ class LineChart {
 
   /// Points that the axes cannot show, such as zero on a logarithmic one, are left out.
   void add_line(std::size_t series, std::vector<Point> points) {
-    std::erase_if(points, [&](Point point) { return !x_axis_.can_show(point.x) || !y_axis_.can_show(point.y); });
+    std::erase_if(points, [&](Point point) {
+      return !x_axis_.can_show(point.x) || !y_axis_.can_show(point.y);
+    });
     for (const Point point : points) {
       x_axis_.include(point.x);
       y_axis_.include(point.y);
@@ -103,7 +112,8 @@ class LineChart {
   [[nodiscard]] bool empty() const { return lines_.empty(); }
 
   [[nodiscard]] std::string svg() const {
-    std::string svg = concatenate("<svg viewBox='0 0 ", right + 16, ' ', bottom + 44, "' role='img' font-size='12'>");
+    std::string svg = concatenate("<svg viewBox='0 0 ", right + 16, ' ', bottom + 44,
+                                  "' role='img' font-size='12'>");
     for (const double tick : x_axis_.ticks()) {
       svg += concatenate("<path stroke='#ddd' d='M", x_of(tick), ' ', top, 'V', bottom, "'/>");
       svg += text(x_of(tick), bottom + 16, "middle", concatenate(tick));
@@ -112,9 +122,11 @@ class LineChart {
       svg += concatenate("<path stroke='#ddd' d='M", left, ' ', y_of(tick), 'H', right, "'/>");
       svg += text(left - 6, y_of(tick) + 4, "end", concatenate(tick));
     }
-    svg += text((left + right) / 2, bottom + 36, "middle", x_title_) + text(left, top - 12, "start", y_title_);
+    svg += text((left + right) / 2, bottom + 36, "middle", x_title_) +
+           text(left, top - 12, "start", y_title_);
     for (const auto& [series, points] : lines_) {
-      svg += concatenate("<polyline fill='none' stroke-width='1.5' opacity='.8' stroke='", series_colour(series), "' points='");
+      svg += concatenate("<polyline fill='none' stroke-width='1.5' opacity='.8' stroke='",
+                         series_colour(series), "' points='");
       for (const Point point : points) {
         svg += concatenate(std::setprecision(4), x_of(point.x), ',', y_of(point.y), ' ');
       }
@@ -135,11 +147,16 @@ class LineChart {
   };
 
   static std::string text(double x, double y, std::string_view anchor, std::string_view words) {
-    return concatenate("<text x='", x, "' y='", y, "' text-anchor='", anchor, "'>", html_text(words), "</text>");
+    return concatenate("<text x='", x, "' y='", y, "' text-anchor='", anchor, "'>",
+                       html_text(words), "</text>");
   }
 
-  [[nodiscard]] double x_of(double value) const { return std::lerp(left, right, x_axis_.position(value)); }
-  [[nodiscard]] double y_of(double value) const { return std::lerp(bottom, top, y_axis_.position(value)); }
+  [[nodiscard]] double x_of(double value) const {
+    return std::lerp(left, right, x_axis_.position(value));
+  }
+  [[nodiscard]] double y_of(double value) const {
+    return std::lerp(bottom, top, y_axis_.position(value));
+  }
 
   std::string x_title_;
   std::string y_title_;

@@ -117,7 +117,7 @@ Picture scene_picture(int seed) {
 
 TEST_CASE("features are centred, the same on any executor, and exist for any image size") {
   const FeatureOptions options{.slic = {.count = 40}, .working_pixels = 2500};
-  const FeatureExtractor extractor = fit_feature_extractor(options, 4, scene_picture);
+  const FeatureExtractor extractor = fit_feature_extractor(options, 4, scene_picture, Serial{});
   std::vector<float> sum(extractor.node_features());
   for (int seed = 0; seed < 4; ++seed) {
     view(sum) += extractor(scene_picture(seed)).graph.node_features.view().colwise().sum();
@@ -141,7 +141,7 @@ TEST_CASE("feature groups can be chosen, and maps can stand alone") {
     return Picture{scene_picture(seed).image, {{3, 4, normal_matrix(12, 7, seed)}}};
   };
   const auto fit = [](std::vector<std::string> groups, Picture (*load)(int)) {
-    return fit_feature_extractor({.groups = std::move(groups)}, 2, load);
+    return fit_feature_extractor({.groups = std::move(groups)}, 2, load, Serial{});
   };
   CHECK(fit({"position"}, scene_picture).node_features() == 32);
   CHECK(fit({"colour"}, scene_picture).node_features() == 96);

@@ -26,6 +26,15 @@ struct Direction {
   }
 };
 
+/// A step that a block could take, before the scale of its weights is known.
+struct Trial {
+  double gap = 0;
+  double squared_norm = 0;
+  double limit = 0;
+
+  [[nodiscard]] LineSearch search(double scale) const { return {gap, scale * squared_norm, limit}; }
+};
+
 /// A corner's part in its block.
 struct Mass {
   double loss = 0;

@@ -119,7 +119,6 @@ class BlockUpdate {
       states_[example].block.fade(decoders_[0], kept);
     }
     loss_term_ *= kept;
-    best_dual_ *= kept;
     proximal_.lower_lambda(iterate_, lambda);
     iterate_.restart_average();
   }
@@ -147,7 +146,7 @@ class BlockUpdate {
       proximal_.disable(iterate_);
     }
     if (proximal_.enabled()) {
-      best_dual_ = std::max(best_dual_, proximal_.recentre(iterate_, loss_term_, estimated_gap_));
+      proximal_.recentre(iterate_, loss_term_, estimated_gap_);
     }
     if constexpr (HasMemory<OracleOf<P>, InputOf<P>, OutputOf<P>>) {
       while (effort_ < max_effort && estimated_gap_ * std::pow(3, effort_) < 0.03 * loss_term_) {
@@ -159,14 +158,14 @@ class BlockUpdate {
   /// Brings `dual` up to date inside a pass.
   void refresh_dual() {
     if (proximal_.enabled()) {
-      best_dual_ = std::max(best_dual_, proximal_.dual(iterate_, loss_term_));
+      proximal_.raise_dual(iterate_, loss_term_);
     }
   }
 
   /// Plain steps never lower the dual. Proximal steps may, so this is then the best at any pass's
   /// end.
   [[nodiscard]] double dual() const {
-    return proximal_.enabled() ? best_dual_
+    return proximal_.enabled() ? proximal_.best_dual()
                                : loss_term_ - lambda() / 2 * iterate_.weights().squaredNorm();
   }
   [[nodiscard]] double lambda() const { return proximal_.lambda(); }
@@ -261,10 +260,10 @@ class BlockUpdate {
     Attempt attempt{.level = level, .hinge = candidate.hinge, .cost = use.work};
     if (proposal.visit.finest > 0) {
       const double share = share_of(proposal.visit.example);
-      const LineSearch search = block.try_step(decoder, candidate, share / proximal_.stiffness());
+      const Trial trial = block.try_step(decoder, candidate);
       const SparseVector& psi = block.psi_of(decoder, candidate);
-      attempt.step = search.step;
-      attempt.gain = share * search.gain;
+      attempt.step = trial.search(share / lambda()).step;
+      attempt.gain = share * trial.search(share / proximal_.stiffness()).gain;
       attempt.fingerprint = fingerprint(psi, candidates.projection);
     }
     return proposal.attempts.emplace_back(attempt);
@@ -317,7 +316,6 @@ class BlockUpdate {
   Iterate iterate_;
   ProximalTerm proximal_;
   double loss_term_ = 0;
-  double best_dual_ = 0;
   double entries_stepped_ = 0;
   std::vector<ExampleState> states_;
   std::vector<Decoder<P>> decoders_;

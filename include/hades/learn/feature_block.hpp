@@ -67,8 +67,7 @@ class FeatureBlock {
   }
 
   /// The Frank-Wolfe step from the block's mean towards `candidate`.
-  [[nodiscard]] LineSearch try_step(const auto& /*decoder*/, const Candidate& candidate,
-                                    double scale) const {
+  [[nodiscard]] Trial try_step(const auto& /*decoder*/, const Candidate& candidate) const {
     double distance = candidate.products.back();
     for (int row = 0; row < size_; ++row) {
       double with_mean = 0;
@@ -77,7 +76,10 @@ class FeatureBlock {
       }
       distance += corners_[row].alpha * (with_mean - 2 * candidate.products[row]);
     }
-    return {candidate.hinge - mean_hinge(corners()), scale * distance, 1};
+    // Two levels round the same output's features differently, which must not pass for a step.
+    const double gap = candidate.hinge - mean_hinge(corners());
+    const double rounding = 1e-6 * (candidate.loss + std::abs(candidate.hinge));
+    return {gap > rounding ? gap : 0, distance, 1};
   }
 
   [[nodiscard]] static const SparseVector& psi_of(const auto& /*decoder*/,

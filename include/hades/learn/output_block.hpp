@@ -60,10 +60,10 @@ class OutputBlock {
   }
 
   /// The pairwise step towards `candidate`.
-  [[nodiscard]] LineSearch try_step(auto& decoder, const Candidate& candidate, double scale) const {
+  [[nodiscard]] Trial try_step(auto& decoder, const Candidate& candidate) const {
     const Corner& away = corners_[least_violated()];
     take_difference(decoder, away.output, candidate.output, decoder.scratch);
-    return {candidate.hinge - away.hinge, scale * decoder.scratch.squared_norm(), away.alpha};
+    return {candidate.hinge - away.hinge, decoder.scratch.squared_norm(), away.alpha};
   }
 
   [[nodiscard]] static const SparseVector& psi_of(auto& decoder, const Candidate& candidate) {

@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include <hades/learn/iterate.hpp>
@@ -37,20 +38,29 @@ class ProximalTerm {
     return sum;
   }
 
-  /// b - lambda/2 |v|^2, after the best shift of mass towards the truths.
-  [[nodiscard]] double dual(const Iterate& iterate, double loss_term) {
+  [[nodiscard]] double best_dual() const { return best_dual_; }
+
+  /// Evaluates b - lambda/2 |v|^2 after the best shift of mass towards the truths, and returns
+  /// whether that is the best dual yet.
+  bool raise_dual(const Iterate& iterate, double loss_term) {
     recover(iterate, sum_);
-    return LineSearch(loss_term, lambda_ * iterate.projected_squared_norm(sum_), 1).gain;
+    const double dual =
+        LineSearch(loss_term, lambda_ * iterate.projected_squared_norm(sum_), 1).gain;
+    return dual > std::exchange(best_dual_, std::max(best_dual_, dual));
   }
 
   /// Moves the centre to the weights and adapts kappa. `block_gaps` is their sum in the last pass.
-  /// Returns the dual.
-  double recentre(Iterate& iterate, double loss_term, double block_gaps) {
-    const double value = dual(iterate, loss_term);
-    kappa_ *= adaptation(iterate, block_gaps);
-    kappa_ = std::clamp(kappa_, 1e-3 * lambda_, 1e6 * lambda_);
+  /// Whenever the dual stalls, kappa's ceiling halves, so at worst this fades into plain BCFW.
+  void recentre(Iterate& iterate, double loss_term, double block_gaps) {
+    stalled_passes_ = raise_dual(iterate, loss_term) ? 0 : stalled_passes_ + 1;
+    if (stalled_passes_ == patience) {
+      stalled_passes_ = 0;
+      largest_ratio_ = kappa_ / lambda_ / 2;
+    }
+    const double ratio =
+        std::min(kappa_ / lambda_ * adaptation(iterate, block_gaps), largest_ratio_);
+    kappa_ = std::max(ratio, least_ratio) * lambda_;
     place(iterate);
-    return value;
   }
 
   /// Leaves the weights at v, as plain BCFW has them.
@@ -65,6 +75,8 @@ class ProximalTerm {
   void lower_lambda(Iterate& iterate, double lambda) {
     if (enabled()) {
       recover(iterate, sum_);
+      best_dual_ *= lambda / lambda_;
+      largest_ratio_ *= lambda_ / lambda;
       kappa_ += lambda_ - lambda;
       lambda_ = lambda;
       place(iterate);
@@ -73,7 +85,9 @@ class ProximalTerm {
   }
 
  private:
-  static constexpr double initial_ratio = 5;
+  static constexpr double initial_ratio = 5;  ///< Of kappa to lambda.
+  static constexpr double least_ratio = 1e-3;
+  static constexpr int patience = 6;
 
   void recover(const Iterate& iterate, std::vector<double>& sum) const {
     sum.resize(iterate.weights().size());
@@ -121,6 +135,9 @@ class ProximalTerm {
 
   double lambda_;
   double kappa_;
+  double largest_ratio_ = 1e6;
+  double best_dual_ = 0;
+  int stalled_passes_ = 0;
   std::vector<double> centre_;  ///< Empty means zero.
   std::vector<double> drift_;   ///< The centre's last move.
   double drift_length_ = 0;

@@ -23,7 +23,7 @@ struct Attempt {
   int level = 0;
   double hinge = 0;        ///< The output's loss + score, less the truth's score.
   double step = 0;         ///< The line search's step towards it, in [0, 1].
-  double gain = 0;         ///< How much that step raises the dual.
+  double gain = 0;         ///< How much a step towards it raises the dual.
   double cost = 0;         ///< Counted work of a visit that decodes this level alone.
   double fingerprint = 0;  ///< A random projection of its features: equal for equal outputs.
 };

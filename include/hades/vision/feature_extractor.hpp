@@ -9,7 +9,6 @@
 #include <vector>
 
 #include <hades/core/executor.hpp>
-#include <hades/exec/serial.hpp>
 #include <hades/graph/feature_graph.hpp>
 #include <hades/vision/appearance.hpp>
 #include <hades/vision/quantizers.hpp>
@@ -164,10 +163,10 @@ template <Executor E>
 
 /// Learns an extractor from a sample of the pictures load(0), ..., load(count - 1), which it holds
 /// only one at a time per thread. The result is the same on any executor.
-template <Executor E = Serial>
+template <Executor E>
 [[nodiscard]] FeatureExtractor fit_feature_extractor(const FeatureOptions& options, int count,
                                                      std::invocable<int> auto&& load,
-                                                     const E& executor = {}) {
+                                                     const E& executor) {
   constexpr int max_images = 128;
   constexpr int descriptor_samples = 32'000;
   constexpr int superpixel_samples = 12'000;

@@ -22,3 +22,5 @@
 #include <hades/model/multiclass.hpp>
 #include <hades/model/multilabel.hpp>
 #include <hades/schedule/parse.hpp>
+#include <hades/vision/feature_extractor.hpp>
+#include <hades/vision/scene.hpp>

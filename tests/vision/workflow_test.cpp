@@ -139,6 +139,14 @@ TEST_CASE_FIXTURE(Scenes, "a model whose parts do not fit is refused") {
                 {whole["encoder"]["extractor"]["projections"][0]});
 }
 
+TEST_CASE("a model of the first release still opens and predicts") {
+  // Trained on the demo's first eight scenes with --features colour,position,scene.
+  const auto model = SegmentationModel::load(HADES_SOURCE_DIR "/tests/vision/scenes-v1.model");
+  const scenes::Scene scene = scenes::make_scene(150, 200, 2);
+  const LabelImage labels = model.predict({scene.image});
+  CHECK((labels.view().array() == scene.labels.view().array()).count() > 0.95 * 150 * 200);
+}
+
 TEST_CASE_FIXTURE(Scenes, "bad labels are named") {
   folder.write("labels/scene3.png", encode_labels(LabelImage(rows, rows), scenes::legend()));
   CHECK_REFUSES(train_on(train), "scene3.png: the labels are 48 x 48 pixels, but the image is 64");
@@ -193,10 +201,12 @@ TEST_CASE_FIXTURE(Scenes, "feature maps are used, and asked for") {
   CHECK_REFUSES(score(model, test), "trained with feature maps");
   CHECK_REFUSES(score(model, test, {{folder / "maps/first"}}), "with 2 layers");
   CHECK_REFUSES(score(model, test, {{folder / "maps/second", folder / "maps/first"}}),
-                "48 x 64 x 6, but the model's feature maps have 5 channels");
+                "48 x 64 x 6, expected 5 channels");
   const std::vector<float> nan(5, std::numeric_limits<float>::quiet_NaN());
   folder.write("maps/first/scene7.npy", npy_of("<f4", "1, 1, 5", nan));
   CHECK_REFUSES(train_on(train, alone, maps), "scene7.npy: cannot read the feature map");
+  folder.write("maps/first/scene7.npy", npy_of("<f4", "32, 4, 5", std::vector<float>(640)));
+  CHECK_REFUSES(train_on(train, alone, maps), "32 x 4 x 5, which has the channels first");
   fs::remove(folder / "maps/first/scene7.npy");
   CHECK_REFUSES(train_on(train, alone, maps), "scene7.npy: the feature map is missing");
 }

@@ -23,12 +23,13 @@ struct SlicOptions {
   int iterations = 10;
 
   void validate() const {
-    constexpr int max_count = 1'000'000;
+    constexpr int max_count = 100'000;
     require<OptionError>(count >= 1 && count <= max_count,
                          "the superpixel count must be from 1 to ", max_count, ", not ", count);
     require<OptionError>(compactness > 0 && compactness <= 1e6F,
                          "the compactness must be above 0 and at most 1e6, not ", compactness);
-    require<OptionError>(iterations >= 1, "SLIC needs at least one iteration, not ", iterations);
+    require<OptionError>(iterations >= 1 && iterations <= 1000,
+                         "SLIC takes 1 to 1000 iterations, not ", iterations);
   }
 };
 

@@ -122,6 +122,9 @@ TEST_CASE_FIXTURE(Scenes, "a model whose parts do not fit is refused") {
     write_container(folder / "changed", changed);
     CHECK_REFUSES(SegmentationModel::load(folder / "changed"), "changed: damaged");
   };
+  for (const std::string key : {"/inference", "/encoder/bias", "/encoder/extractor/map_channels"}) {
+    check_refused(key, nullptr);
+  }
   check_refused("/weights", pack(std::vector<double>(3)));
   check_refused("/classes/1/index", 0);
   check_refused("/classes", Json::array());

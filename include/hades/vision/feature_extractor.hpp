@@ -93,7 +93,8 @@ struct FeatureExtractor {
     const RegionGraph& regions = seen.graph;
     const int nodes = seen.superpixels.count;
 
-    ImageGraph result{.signature = signature(seen, parts)};
+    ImageGraph result;
+    result.signature = signature(seen, parts);
     result.graph.node_features = detail::side_by_side(parts);
     result.graph.hierarchy = options.quantizer == "slic"
                                  ? make_hierarchy(Agglomeration{}, regions, nodes)

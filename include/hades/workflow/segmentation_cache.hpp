@@ -88,7 +88,8 @@ Value cached(const std::filesystem::path& folder, const std::string& kind, auto&
 }
 
 [[nodiscard]] inline ImageGraph load_image_graph(const Json& saved) {
-  ImageGraph image{.signature = load_finite(saved.at("signature"))};
+  ImageGraph image;
+  image.signature = load_finite(saved.at("signature"));
   image.graph.node_features = load_matrix(saved.at("features"));
   const int nodes = image.graph.node_features.rows();
   image.superpixels = {saved.at("rows").get<int>(), saved.at("columns").get<int>(), nodes,

@@ -166,11 +166,10 @@ inline ImageGraph rehearse(const FeatureExtractor& extractor) {
 }
 
 [[nodiscard]] inline ImageEncoder load_encoder(const Json& saved) {
-  ImageEncoder encoder{load_extractor(saved.at("extractor")),
-                       {load_matrix(saved.at("landmarks")), load_matrix(saved.at("coefficients")),
-                        saved.at("sharpness").get<float>()},
-                       saved.at("bias").get<bool>(),
-                       saved.at("scale").get<float>()};
+  SceneModel scene{load_matrix(saved.at("landmarks")), load_matrix(saved.at("coefficients")),
+                   saved.at("sharpness").get<float>()};
+  ImageEncoder encoder{load_extractor(saved.at("extractor")), std::move(scene),
+                       saved.at("bias").get<bool>(), saved.at("scale").get<float>()};
   require(encoder.scale > 0 && encoder.scale <= 1, "the features' scale is ", encoder.scale);
   const auto& [landmarks, coefficients, sharpness] = encoder.scene;
   const auto signature_size = std::ssize(rehearse(encoder.extractor).signature);

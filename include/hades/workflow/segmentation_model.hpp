@@ -79,7 +79,9 @@ class SegmentationModel {
       Legend legend = detail::load_legend(saved.at("classes"));
       ImageEncoder encoder = detail::load_encoder(saved.at("encoder"));
       const int classes = static_cast<int>(legend.size());
-      const SegmentationOptions options{.inference = saved.at("inference").get<std::string>()};
+      // Not in the braces: g++ 12 destroys a nested aggregate twice if a later initialiser throws.
+      SegmentationOptions options;
+      options.inference = saved.at("inference").get<std::string>();
       SegmentationCrf crf = make_segmentation_crf(
           encoder, classes, saved.at("pairwise_scale").get<double>(),
           SegmentationDecoder(detail::load_connected(saved.at("connected"), legend),

@@ -21,16 +21,8 @@ namespace hades {
 
 namespace detail::segmentation_page {
 
-inline constexpr std::string_view head = R"(<!doctype html>
-<html lang="en"><meta charset="utf-8"><title>Segmentation report</title>
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<style>
-body { font: 15px/1.45 system-ui, sans-serif; color: #222; max-width: 70em; margin: 2em auto; padding: 0 1em }
-table { border-collapse: collapse }
-.scores td, .scores th { padding: .1em .8em; text-align: right; border-bottom: 1px solid #ddd }
-.scores th:first-child { text-align: left }
+inline constexpr std::string_view style = R"(
 .swatch { display: inline-block; width: .8em; height: .8em; margin-right: .5em; outline: 1px solid #999 }
-.row { display: flex; flex-wrap: wrap; gap: 1.5em 2.5em }
 figure { margin: 0 0 1em; max-width: 100%; overflow-x: auto }
 img { max-width: 32%; margin-right: 1% }
 .heat { font-size: 11px; line-height: 1.2 }
@@ -38,8 +30,6 @@ img { max-width: 32%; margin-right: 1% }
 .heat th { font-weight: normal; text-align: right; padding-right: .4em; white-space: nowrap }
 .heat thead th { vertical-align: bottom; text-align: center; padding: 0 0 .4em }
 .heat thead span { writing-mode: vertical-rl; transform: rotate(180deg) }
-</style>
-<h1>Segmentation report</h1>
 )";
 
 [[nodiscard]] inline std::string percent(double fraction) {
@@ -161,7 +151,7 @@ std::string heat_map(const Legend& legend, std::string_view caption,
   namespace page = detail::segmentation_page;
   const ConfusionMatrix& pixels = scores.pixels;
   std::string html = concatenate(
-      page::head, "<p>", images.size(), " images. Of their labelled pixels <b>",
+      "<p>", images.size(), " images. Of their labelled pixels <b>",
       page::percent(pixels.accuracy()), "</b> are right. The class average is <b>",
       page::percent(pixels.class_average_accuracy()), "</b> and the mean IoU <b>",
       page::percent(pixels.mean_intersection_over_union()),
@@ -184,7 +174,8 @@ std::string heat_map(const Legend& legend, std::string_view caption,
       html += page::triptych(images, index, accuracy, predict);
     }
   }
-  return html + "<h2>Pairwise tables</h2>" + page::pairwise_tables(model) + "</html>\n";
+  html += "<h2>Pairwise tables</h2>" + page::pairwise_tables(model);
+  return html_page("Segmentation report", html, page::style);
 }
 
 }  // namespace hades

@@ -56,7 +56,7 @@ TEST_CASE("evidence is read in its old and new forms") {
   CHECK(evidence("1\n1 1 2") == std::vector<Observation>{{1, 2}});
   CHECK(evidence("1\n0\n").empty());
   CHECK(evidence("0").empty());
-  CHECK(evidence("").empty());
+  CHECK_THROWS_WITH(evidence(""), Contains("the file is empty"));
   CHECK_THROWS_WITH(evidence("1 0 2"), Contains("the value of variable 0 is '2'"));
   CHECK_THROWS_WITH(evidence("2 0 0 0 1"), Contains("observed as both 0 and 1"));
   CHECK_THROWS_WITH(evidence("2 0 0 1"), Contains("the file ends before"));

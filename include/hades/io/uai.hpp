@@ -139,9 +139,7 @@ inline void read_uai_table(TextReader& text, UaiTokens& tokens, FactorModel& mod
   for (detail::UaiTokens tokens(preview); !tokens.peek().empty(); tokens.take()) {
     ++token_count;
   }
-  if (token_count == 0) {
-    return {};
-  }
+  require(token_count > 0, text.name(), ": the file is empty; no evidence is written as 0");
   detail::UaiTokens tokens(text);
   if (token_count % 2 == 0 && tokens.peek() == "1") {
     tokens.take();

@@ -160,7 +160,9 @@ class GraphOracle {
     }
     const MapResult& result = evaluation_ ? evaluate(model) : search(model);
     if (is_constrained() && is_finest()) {
-      return admit_truth(model, result);
+      // A bound that the solver left open may ignore the potentials, and would never let the gap
+      // close.
+      return admit_truth(model, result) == 0 ? 0 : unknown_excess;
     }
     labels_ = result.labels;
     return result.gap();

@@ -5,6 +5,7 @@ include(cmake/libraries.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/development.cmake)
+  include(cmake/headers_alone.cmake)
   enable_testing()
   add_subdirectory(tools)
   add_subdirectory(examples)

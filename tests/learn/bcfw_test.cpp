@@ -184,6 +184,14 @@ TEST_CASE(
   CHECK_FALSE(result.certified);
 }
 
+TEST_CASE("a run whose schedule never reaches the finest level ends as stalled") {
+  const PathData data;
+  const Result result = Bcfw({.lambda = 1, .stop = {.max_passes = 1e6}}, Fixs(1 << 30))
+                            .train(data.crf, data.examples);
+  CHECK(result.termination == Termination::stalled);
+  CHECK(result.passes < 5000);
+}
+
 TEST_CASE("bad options and examples are refused by name") {
   auto examples = make_choices(40);
   const auto train = [&] { return Bcfw({}, Flat{}, Threads(2)).train(Choice{}, examples); };

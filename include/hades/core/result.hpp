@@ -15,6 +15,8 @@ enum class Termination {
   stop_requested,
   /// The oracle found a primal below the dual, so it misses outputs and the gap says nothing.
   weak_oracle,
+  /// The gap stopped shrinking above its target: the decoder or the schedule finds no new outputs.
+  stalled,
 };
 
 [[nodiscard]] constexpr std::string_view name_of(Termination termination) {
@@ -29,6 +31,8 @@ enum class Termination {
       return "stop_requested";
     case Termination::weak_oracle:
       return "weak_oracle";
+    case Termination::stalled:
+      return "stalled";
   }
   return {};
 }

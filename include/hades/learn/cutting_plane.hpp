@@ -121,6 +121,7 @@ class CuttingPlane {
     std::vector<double> best = iterate.average();
     double best_primal = std::numeric_limits<double>::infinity();
     double loss_term = 0;
+    int next_check = 0;
     const auto regulariser = [&] { return lambda / 2 * iterate.weights().squaredNorm(); };
     const auto dual = [&] { return loss_term - regulariser(); };
     const auto measure = [&] {
@@ -149,8 +150,10 @@ class CuttingPlane {
       loss_term += step * direction.loss;
 
       monitor.progress.passes = pass;
+      const bool looks_solved = best_primal - dual() <= options_.stop.gap_target(best_primal);
       if (options_.stop.wants_gap() &&
-          best_primal - dual() <= options_.stop.gap_target(best_primal)) {
+          (looks_solved ? pass >= next_check : pass >= 2 * next_check + 64)) {
+        next_check = pass + 1 + pass / 10;
         monitor.check_gap(measure().primal, dual());
       }
       monitor.advance(pass);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <optional>
 #include <stop_token>
 #include <utility>
@@ -82,11 +83,18 @@ class Monitor {
     }
   }
 
-  /// Ends the run if the gap is small enough, or negative, which is no convergence.
+  /// Ends the run if the gap is small enough, or negative, which is no convergence, or has
+  /// hardly moved while the passes grew fourfold.
   void check_gap(double primal, double dual) {
     progress.primal = primal;
     if (stopping_.wants_gap() && primal - dual <= stopping_.gap_target(primal)) {
       end(contradicts(primal, dual) ? Termination::weak_oracle : Termination::gap_reached);
+    } else if (progress.passes >= 4 * landmark_.passes) {
+      const bool dual_rose = dual - landmark_.dual > 0.01 * std::min(primal - dual, dual);
+      if (!dual_rose && primal - dual > 0.9 * landmark_.gap) {
+        end(Termination::stalled);
+      }
+      landmark_ = {progress.passes, dual, primal - dual};
     }
   }
 
@@ -101,9 +109,16 @@ class Monitor {
   }
 
  private:
+  struct Landmark {
+    double passes = 8;
+    double dual = 0;
+    double gap = std::numeric_limits<double>::infinity();
+  };
+
   Stopping stopping_;
   Observer observer_;
   Stopwatch clock_;
+  Landmark landmark_;
   double observer_seconds_ = 0;
   std::optional<Termination> termination_;
 };

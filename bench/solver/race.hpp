@@ -1,0 +1,83 @@
+// Wall time until a learner's weights reach a primal, without the time that measuring it takes.
+#pragma once
+
+#include <cmath>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <benchmark/benchmark.h>
+
+#include <hades/exec/threads.hpp>
+#include <hades/workflow/compare.hpp>
+
+namespace hades::bench {
+
+/// Runs one learner with a seed and an observer.
+using Runner = std::function<void(std::uint64_t seed, const Observer&)>;
+
+template <StructuredProblem P>
+Measure primal_of(const P& problem, Examples<P> examples, double lambda) {
+  return [&problem, examples, lambda](Weights w) {
+    return evaluate_primal(problem, examples, w, lambda).found;
+  };
+}
+
+/// Without a gap to stop at, so that only the race ends it.
+template <StructuredProblem P, Schedule S = Adaptive>
+Runner bcfw_runner(const P& problem, Examples<P> examples, BcfwOptions options, S schedule = {},
+                   int threads = 1) {
+  options.stop.gap = 0;
+  return [=, &problem](std::uint64_t seed, const Observer& observer) mutable {
+    options.seed = seed;
+    benchmark::DoNotOptimize(
+        Bcfw(options, schedule, Threads(threads)).train(problem, examples, observer));
+  };
+}
+
+/// The median over `seeds` runs of the seconds to `target`; infinite if the runner gives up first.
+/// Measuring starts after `earliest_pass`, which must be too early to reach the target.
+inline double race(const Runner& run, const Measure& primal, double target, int seeds,
+                   double earliest_pass = 0) {
+  std::vector<double> seconds;
+  for (int seed = 0; seed < seeds; ++seed) {
+    Tracer tracer(primal, {}, 4);
+    run(seed, [&](const Progress& progress) {
+      if (progress.passes >= earliest_pass) {
+        tracer(progress);
+      }
+      return !tracer.rows().empty() && tracer.rows().back().primal <= target ? Control::stop
+                                                                             : Control::proceed;
+    });
+    seconds.push_back(seconds_to(tracer.rows(), target));
+  }
+  return Spread::of(seconds).median;
+}
+
+/// Registers a benchmark that runs once. `measure` sets its counters and returns hades's seconds.
+inline bool register_once(const std::string& name,
+                          std::function<double(benchmark::UserCounters&)> measure) {
+  const auto body = [measure = std::move(measure)](benchmark::State& state) {
+    for ([[maybe_unused]] auto iteration : state) {
+      try {
+        state.SetIterationTime(std::min(measure(state.counters), 1e6));
+      } catch (const Error& error) {
+        state.SkipWithError(error.what());
+      }
+    }
+  };
+  benchmark::RegisterBenchmark(name.c_str(), body)
+      ->Iterations(1)
+      ->UseManualTime()
+      ->Unit(benchmark::kMillisecond);
+  return true;
+}
+
+/// Records a rival's seconds, and their ratio to `own`.
+inline void record(benchmark::UserCounters& counters, const std::string& rival, double seconds,
+                   double own) {
+  counters[rival + "_s"] = seconds;
+  counters[rival + "_ratio"] = seconds / own;
+}
+
+}  // namespace hades::bench

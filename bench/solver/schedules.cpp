@@ -1,0 +1,31 @@
+// Compares every built-in schedule on generated signals, with the default and the textbook solver.
+// It writes traces and pages under the folder that it is given, and prints the times to a target.
+#include <iostream>
+
+#include <hades/schedule/parse.hpp>
+#include <hades/workflow/comparison_report.hpp>
+
+#include "signal.hpp"
+
+int main(int argc, char** argv) {
+  const std::filesystem::path folder = argc > 1 ? argv[1] : "schedules";
+  const tutorial::SignalSegmentation problem;
+  const auto signals = tutorial::make_signals(100, 2000, 1);
+  const hades::BcfwOptions options{.lambda = 1e-3, .stop = {.gap = 0, .max_passes = 40}};
+  for (const bool textbook : {false, true}) {
+    hades::ScheduleBenchmark benchmark(problem, signals, textbook ? options.textbook() : options);
+    for (const char* name :
+         {"flat", "bare", "eps=0.01", "fixs=1", "stubr", "rpl", "stubr+rpl", "adaptive"}) {
+      benchmark.add(name, hades::parse_schedule(name));
+    }
+    const hades::Comparison comparison = benchmark.run(
+        {.accuracy = [&](hades::Weights w) { return tutorial::accuracy(w, signals); }});
+    hades::write_comparison(comparison, folder / (textbook ? "textbook" : "default"));
+    std::cout << (textbook ? "textbook" : "default")
+              << " solver, seconds to 1% above the best primal\n";
+    for (const auto& entry : comparison.entries) {
+      std::cout << "  " << entry.name << '\t'
+                << hades::spread_text(entry.seconds_to(1.01 * comparison.best_primal())) << '\n';
+    }
+  }
+}

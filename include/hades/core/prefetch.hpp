@@ -8,7 +8,8 @@
 
 namespace hades {
 
-/// Asks for the first few kilobytes of a contiguous range, and does nothing for any other value.
+/// Asks for the first few kilobytes of a contiguous range, or calls the value's own `prefetch()`.
+/// It does nothing for any other value.
 template <class Value>
 [[gnu::always_inline]] inline void prefetch(const Value& value) {
   if constexpr (std::ranges::contiguous_range<const Value>) {
@@ -18,6 +19,8 @@ template <class Value>
     for (std::size_t offset = 0; offset < std::min(size, 64 * line); offset += line) {
       __builtin_prefetch(bytes + offset);
     }
+  } else if constexpr (requires { value.prefetch(); }) {
+    value.prefetch();
   }
 }
 

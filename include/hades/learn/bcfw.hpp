@@ -70,8 +70,7 @@ class Bcfw {
                                  const Observer& observer) const {
     std::vector<std::size_t> order(lambdas.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, std::greater{},
-                             [&](std::size_t index) { return lambdas[index]; });
+    std::ranges::sort(order, std::greater{}, [&](std::size_t index) { return lambdas[index]; });
 
     BcfwOptions options = options_;
     options.lambda = lambdas[order.front()];

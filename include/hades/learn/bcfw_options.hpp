@@ -28,7 +28,8 @@ struct BcfwOptions {
   /// Past outputs kept per example, between which steps move mass. With 0, steps are plain.
   int cache_size = 6;
   /// Whether the blocks solve a stiffer problem around a centre that moves after each pass. It
-  /// saves most of the passes that a small lambda would cost.
+  /// saves most of the passes that a small lambda would cost. It starts, and `averaging` with it,
+  /// once the examples are seen to share features.
   bool proximal = true;
   /// Whether a visit skips the oracle when a cached output promises enough.
   bool reuse_outputs = false;

@@ -85,6 +85,7 @@ class BcfwRun {
     while (monitor.running() && !sampler_.round_is_over()) {
       const double whole_passes = std::floor(sampler_.passes());
       run_batch(sampler_.next_batch(options_.batch_size, options_.stop.max_passes));
+      update_.end_batch();
       if (sampler_.passes() >= whole_passes + 1) {
         update_.end_pass();
       }
@@ -100,6 +101,7 @@ class BcfwRun {
     }
     update_.prefetch_examples(batch);
     const auto propose = [&](int slot, int worker) {
+      update_.prefetch_contents(batch[std::min(slot + 1, count - 1)]);
       for_example(batch[slot], [&] { update_.propose(proposals_[slot], worker); });
     };
     placement_.run_batch(executor_, count, propose,

@@ -47,9 +47,10 @@ class BlockUpdate {
       : examples_(examples),
         options_(options),
         schedule_{schedule},
-        iterate_(static_cast<int>(problem.dimension()), options.averaging,
+        iterate_(static_cast<int>(problem.dimension()),
+                 options.proximal ? Averaging::none : options.averaging,
                  signs_for(problem, options.signs)),
-        proximal_(options.lambda, options.proximal),
+        proximal_(options.lambda),
         decoders_(make_decoders(problem, workers, make_oracle<P>)),
         candidates_(workers),
         gaps_(examples.size()) {
@@ -59,8 +60,8 @@ class BlockUpdate {
     }
   }
 
-  /// Starts to load what the examples' visits will read. Each step follows a pointer that the step
-  /// before has asked for.
+  /// Starts to load what the examples' visits will read. The second loop follows pointers that the
+  /// first has asked for.
   void prefetch_examples(std::span<const int> batch) const {
     for (const int example : batch) {
       prefetch(examples_.subspan(example, 1));
@@ -72,12 +73,17 @@ class BlockUpdate {
     }
   }
 
+  /// Starts to load the larger parts of one example, best called a visit ahead.
+  void prefetch_contents(int example) const {
+    prefetch(examples_[example].input);
+    states_[example].block.prefetch_corners();
+  }
+
   /// Needs `proposal.visit.example` and `.draw`. Proposals that overlap in time must be for
   /// different examples and workers.
   void propose(Proposal& proposal, int worker) {
     Decoder<P>& decoder = decoders_[worker];
     ExampleState& state = states_[proposal.visit.example];
-    state.block.prefetch_corners();
     proposal.attempts.clear();
     proposal.uses.clear();
     proposal.visit.number = state.visits;
@@ -101,8 +107,8 @@ class BlockUpdate {
     if (step > 0) {
       iterate_.add(direction.features, step * scale);
       loss_term_ += step * share * direction.loss;
+      entries_stepped_ += direction.features.size();
     }
-    entries_stepped_ += direction.limit > 0 ? direction.features.size() : 0;
     states_[example].block.advance(step);
     iterate_.count_step();
     states_[example].reused = proposal.attempts.empty();
@@ -120,7 +126,7 @@ class BlockUpdate {
     }
     loss_term_ *= kept;
     proximal_.lower_lambda(iterate_, lambda);
-    iterate_.restart_average();
+    iterate_.restart_average(iterate_.averaging());
   }
 
   /// The sum of the blocks' weights, from scratch. It equals `maintained_sum`.
@@ -138,13 +144,21 @@ class BlockUpdate {
     return proximal_.sum_of_blocks(iterate_);
   }
 
+  /// Starts the proximal term and the average once a pass has moved each weight a few times. Until
+  /// then examples share so few features that their steps hardly disturb each other, and both would
+  /// only slow the run.
+  void end_batch() {
+    constexpr double moves_per_weight = 3;
+    if (options_.proximal && !proximal_.enabled() &&
+        entries_stepped_ > moves_per_weight * iterate_.weights().size()) {
+      proximal_.enable(iterate_, dual());
+      iterate_.restart_average(options_.averaging);
+    }
+  }
+
   /// Moves the proximal centre, and raises the decoding effort as the gap falls.
   void end_pass() {
-    // Moving the centre takes time in proportion to the dimension. Where a pass touches less than
-    // that, examples share too few features for it to pay.
-    if (proximal_.enabled() && 2 * entries_stepped_ < iterate_.weights().size()) {
-      proximal_.disable(iterate_);
-    }
+    entries_stepped_ = 0;
     if (proximal_.enabled()) {
       proximal_.recentre(iterate_, loss_term_, estimated_gap_);
     }

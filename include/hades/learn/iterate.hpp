@@ -107,8 +107,11 @@ class Iterate {
     return average;
   }
 
-  void restart_average() {
-    std::ranges::fill(lag_, 0);
+  [[nodiscard]] Averaging averaging() const { return averaging_; }
+
+  void restart_average(Averaging averaging) {
+    averaging_ = averaging;
+    lag_.assign(averaging == Averaging::none ? 0 : sum_.size(), 0);
     total_weight_ = 0;
     steps_ = 0;
   }

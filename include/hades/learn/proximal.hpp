@@ -22,8 +22,15 @@ namespace hades::detail {
 
 class ProximalTerm {
  public:
-  ProximalTerm(double lambda, bool enabled)
-      : lambda_(lambda), kappa_(enabled ? initial_ratio * lambda : 0) {}
+  explicit ProximalTerm(double lambda) : lambda_(lambda) {}
+
+  /// Centres the term on the present weights, whose dual is `dual`.
+  void enable(Iterate& iterate, double dual) {
+    recover(iterate, sum_);
+    kappa_ = initial_ratio * lambda_;
+    best_dual_ = dual;
+    place(iterate);
+  }
 
   [[nodiscard]] bool enabled() const { return kappa_ > 0; }
   [[nodiscard]] double lambda() const { return lambda_; }
@@ -63,14 +70,6 @@ class ProximalTerm {
     place(iterate);
   }
 
-  /// Leaves the weights at v, as plain BCFW has them.
-  void disable(Iterate& iterate) {
-    recover(iterate, sum_);
-    iterate.assign(sum_);
-    iterate.restart_average();
-    *this = ProximalTerm(lambda_, false);
-  }
-
   /// For a caller that keeps v as it is. The stiffness stays, too.
   void lower_lambda(Iterate& iterate, double lambda) {
     if (enabled()) {
@@ -91,8 +90,8 @@ class ProximalTerm {
 
   void recover(const Iterate& iterate, std::vector<double>& sum) const {
     sum.resize(iterate.weights().size());
-    if (centre_.empty()) {
-      view(sum) = stiffness() / lambda_ * iterate.unprojected();
+    if (!enabled()) {
+      view(sum) = iterate.unprojected();
     } else {
       view(sum) = stiffness() / lambda_ * iterate.unprojected() - kappa_ / lambda_ * view(centre_);
     }
@@ -109,8 +108,7 @@ class ProximalTerm {
   /// second part dominating while the weights drift steadily; too small a one as the first part
   /// dominating while they jump back and forth.
   double adaptation(const Iterate& iterate, double block_gaps) {
-    const bool first_pass = centre_.empty();
-    centre_.resize(sum_.size());
+    const bool first_pass = drift_.empty();
     drift_.resize(sum_.size());
     const auto drift = iterate.weights() - view(centre_);
     const double length = drift.norm();
@@ -134,12 +132,12 @@ class ProximalTerm {
   }
 
   double lambda_;
-  double kappa_;
+  double kappa_ = 0;
   double largest_ratio_ = 1e6;
   double best_dual_ = 0;
   int stalled_passes_ = 0;
-  std::vector<double> centre_;  ///< Empty means zero.
-  std::vector<double> drift_;   ///< The centre's last move.
+  std::vector<double> centre_;
+  std::vector<double> drift_;  ///< The centre's last move.
   double drift_length_ = 0;
   std::vector<double> sum_;  ///< Scratch for v.
 };

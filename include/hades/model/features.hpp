@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <hades/core/matrix.hpp>
+#include <hades/core/prefetch.hpp>
 #include <hades/core/sparse_vector.hpp>
 
 namespace hades {
@@ -23,6 +24,11 @@ struct Features {
   std::vector<SparseEntry> sparse{};
 
   operator FeatureView() const { return {dense, sparse}; }
+
+  void prefetch() const {
+    hades::prefetch(dense);
+    hades::prefetch(sparse);
+  }
 };
 
 /// Rows of sparse entries, one after another in memory.
@@ -40,6 +46,11 @@ class SparseRows {
 
   [[nodiscard]] int rows() const { return static_cast<int>(ends_.size()); }
   [[nodiscard]] std::span<const SparseEntry> entries() const { return entries_; }
+
+  void prefetch() const {
+    hades::prefetch(ends_);
+    hades::prefetch(entries_);
+  }
 
   /// With no rows at all, every row reads as empty.
   [[nodiscard]] std::span<const SparseEntry> row(int index) const {
@@ -62,6 +73,11 @@ struct Sequence {
 
   [[nodiscard]] int length() const {
     return std::max({dense.rows(), sparse.rows(), transitions.rows()});
+  }
+
+  void prefetch() const {
+    hades::prefetch(dense.values());
+    sparse.prefetch();
   }
 
   [[nodiscard]] FeatureView token(int position) const {

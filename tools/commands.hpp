@@ -25,6 +25,7 @@ struct DataArguments {
 struct LoadedTask {
   TrainingTask task;
   std::function<void(const Result&, const Path& model)> save;
+  std::vector<Path> inputs{};  ///< The files that the data lists lead to. No output may be one.
 };
 
 /// Loads the data of one KIND, with that KIND's own options bound.

@@ -82,7 +82,7 @@ void add_source_options(CLI::App& verb, SourceArguments& sources) {
            "A folder that keeps the images' features between runs");
   if (verb.get_name() != "predict") {
     verb.add_flag("--skip-unlabelled", sources.skip_unlabelled,
-                  "Leave out images whose label file is missing");
+                  "Leave out all images whose label file is missing");
   }
 }
 

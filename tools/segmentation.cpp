@@ -2,6 +2,7 @@
 #include "segmentation.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <memory>
 #include <optional>
 #include <string>
@@ -79,7 +80,7 @@ LoadedTask load_segmentation(const DataArguments& data, const SegmentationArgume
   options.validate();
   const ImageSources sources = sources_of(arguments.sources);
   const Threads threads(data.threads);
-  const LabelledImages images(data.data, sources);
+  const LabelledImages images = LabelledImages::for_training(data.data, sources);
   std::optional<LabelledImages> validation;
   if (!data.validation.empty()) {
     validation.emplace(std::vector{data.validation}, sources, images.legend());
@@ -89,14 +90,16 @@ LoadedTask load_segmentation(const DataArguments& data, const SegmentationArgume
   const auto loaded =
       std::make_shared<const SegmentationData>(read_segmentation_data(images, options, threads));
   TrainingTask task = make_segmentation_task(*loaded, threads);
+  std::vector<Path> inputs = images.paths();
   if (validation) {
+    std::ranges::copy(validation->paths(), std::back_inserter(inputs));
     task.validation_accuracy = make_validation_measure(*loaded, *validation, threads);
   }
   return {std::move(task),
-          [loaded, inputs = images.paths()](const Result& result, const Path& path) {
-            require_not_among(path, inputs);
+          [loaded](const Result& result, const Path& path) {
             SegmentationModel(*loaded, result.weights).save(path);
-          }};
+          },
+          std::move(inputs)};
 }
 
 void predict_segmentation(const Container& file, const ModelArguments& common,

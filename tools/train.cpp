@@ -70,6 +70,8 @@ void run_train(const TrainArguments& arguments, const Loader& load) {
     require_writable(options.trace);
   }
   const LoadedTask loaded = load(arguments.data);
+  require_not_among(arguments.output, loaded.inputs);
+  require_not_among(options.trace, loaded.inputs);
   const LambdaChoice choice = train_with_progress(loaded.task, options);
   loaded.save(choice.result, arguments.output);
   if (arguments.json) {

@@ -15,7 +15,7 @@ constexpr double lambda = 1e-4;
 SegmentationData read_images(const std::string& data_set, const SegmentationOptions& options = {}) {
   const auto cache = std::filesystem::temp_directory_path() / "hades-bench-features";
   return read_segmentation_data({HADES_DATA_DIR "/" + data_set + "/train.txt"}, options,
-                                {.cache = cache, .skip_unlabelled = true}, Threads{});
+                                {.cache = cache}, Threads{});
 }
 
 /// The primal of the flat schedule after some passes, and the seconds that those took.

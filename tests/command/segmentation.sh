@@ -27,6 +27,10 @@ expect 0 '"certified":true' segmentation few.txt -o bounded --inference trws --f
 expect 2 'cut takes 2 classes' segmentation few.txt -o model --inference cut
 expect 2 "the inference method is 'best'" segmentation few.txt -o model --inference best
 expect 2 'cannot be an output' segmentation few.txt -o classes.txt
+expect 2 'cannot be an output' segmentation few.txt -o model --trace labels/scene0.png --feature-cache cache
+expect 2 'cannot be an output' segmentation few.txt -o images/scene40.png --validation held.txt --feature-cache cache
+cmp labels/scene0.png "$2/labels/scene0.png"
+cmp images/scene40.png "$2/images/scene40.png"
 cmp model again
 
 verb=eval

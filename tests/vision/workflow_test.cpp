@@ -166,6 +166,29 @@ TEST_CASE_FIXTURE(Scenes, "bad labels are named") {
   CHECK_REFUSES(LabelledImages({test}, {}, voc_legend()), "differ from those of the model");
 }
 
+TEST_CASE_FIXTURE(Scenes, "training alone bears 1% of missing label files") {
+  constexpr int listed = 200;
+  std::string names;
+  for (int index = 0; index < listed; ++index) {
+    fs::copy(folder / "images/scene0.png", folder / concatenate("images/copy", index, ".png"));
+    fs::copy(folder / "labels/scene0.png", folder / concatenate("labels/copy", index, ".png"));
+    names += concatenate("copy", index, '\n');
+  }
+  folder.write("copies.txt", names);
+  const fs::path list = folder / "copies.txt";
+  fs::remove(folder / "labels/copy7.png");
+  fs::remove(folder / "labels/copy199.png");
+
+  std::string warnings;
+  const ImageSources sources{.warn = [&](auto& text) { warnings += text; }};
+  CHECK(LabelledImages::for_training({list}, sources).size() == listed - 2);
+  CHECK(warnings.find("copy7.png") != std::string::npos);
+  CHECK(warnings.find("copy199.png") != std::string::npos);
+  CHECK_REFUSES(LabelledImages({list}, {}), "copy7.png: the label file is missing");
+  fs::remove(folder / "labels/copy8.png");
+  CHECK_REFUSES(train_on(list), "3 missing of 200");
+}
+
 TEST_CASE_FIXTURE(Scenes, "an all-void image, a single pixel and an absent class all work") {
   folder.write("classes.txt", concatenate(scenes::classes_txt, "9 <b>unicorn</b> 1 2 3"));
   folder.write("labels/scene0.png", encode_labels({rows, columns, void_label}, scenes::legend()));
@@ -275,8 +298,7 @@ REAL_DATA_TEST_CASE("every horse is predicted in one piece", "weizmann-horses") 
 }
 
 REAL_DATA_TEST_CASE("the defaults reach their accuracy on MSRC-21", "msrc21") {
-  const SegmentationModel model =
-      train_on(data_path("msrc21/train.txt"), {}, {.skip_unlabelled = true});
+  const SegmentationModel model = train_on(data_path("msrc21/train.txt"));
   const ConfusionMatrix pixels = score(model, data_path("msrc21/val.txt"));
   CHECK(pixels.accuracy() > 0.81);
   CHECK(pixels.class_average_accuracy() > 0.72);

@@ -245,7 +245,7 @@ namespace detail {
 [[nodiscard]] inline SegmentationData read_segmentation_data(
     const std::vector<std::filesystem::path>& lists, const SegmentationOptions& options = {},
     const ImageSources& sources = {}, const Threads& threads = Threads{}) {
-  return read_segmentation_data(LabelledImages(lists, sources), options, threads);
+  return read_segmentation_data(LabelledImages::for_training(lists, sources), options, threads);
 }
 
 }  // namespace hades

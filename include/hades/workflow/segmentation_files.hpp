@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -23,7 +24,7 @@ namespace hades {
 struct ImageSources {
   std::vector<std::filesystem::path> feature_maps{};  ///< Folders; see `attach_feature_maps`.
   std::filesystem::path cache{};                      ///< A folder that keeps extracted features.
-  bool skip_unlabelled = false;  ///< Leave out, with a warning, images whose label file is missing.
+  bool skip_unlabelled = false;  ///< Leave out, with a warning, any image that has no label file.
   /// Called on the job's own thread.
   std::function<void(const std::string&)> warn = [](const std::string&) {};
 };
@@ -65,17 +66,13 @@ class LabelledImages {
   /// With `expected` classes, those of a model, the lists need no classes.txt of their own.
   explicit LabelledImages(const std::vector<std::filesystem::path>& lists,
                           const ImageSources& sources, Legend expected = {})
-      : legend_(std::move(expected)), sources_(sources) {
-    require<OptionError>(!lists.empty(), "no list of images was given");
-    for (const std::filesystem::path& path : lists) {
-      ImageList list = read_image_list(path);
-      legend_files_.push_back(list.legend_file);
-      adopt_legend(list.legend, path, &path == lists.data());
-      drop_unlabelled(list.images, path);
-      images_.insert(images_.end(), list.images.begin(), list.images.end());
-    }
-    attach_feature_maps(images_, sources.feature_maps);
-    grey_masks_ = are_grey_masks(images_ | std::views::transform(&ImageFiles::labels), legend_);
+      : LabelledImages(lists, sources, std::move(expected), Use::scoring) {}
+
+  /// An image without labels adds nothing to training. So if at most 1% of a list's label files are
+  /// missing, their images are left out with a warning. More suggests a broken data set.
+  [[nodiscard]] static LabelledImages for_training(const std::vector<std::filesystem::path>& lists,
+                                                   const ImageSources& sources) {
+    return {lists, sources, {}, Use::training};
   }
 
   [[nodiscard]] int size() const { return static_cast<int>(images_.size()); }
@@ -116,6 +113,23 @@ class LabelledImages {
   }
 
  private:
+  enum class Use : std::uint8_t { training, scoring };
+
+  LabelledImages(const std::vector<std::filesystem::path>& lists, const ImageSources& sources,
+                 Legend expected, Use use)
+      : legend_(std::move(expected)), sources_(sources) {
+    require<OptionError>(!lists.empty(), "no list of images was given");
+    for (const std::filesystem::path& path : lists) {
+      ImageList list = read_image_list(path);
+      legend_files_.push_back(list.legend_file);
+      adopt_legend(list.legend, path, &path == lists.data());
+      drop_unlabelled(list.images, path, use);
+      images_.insert(images_.end(), list.images.begin(), list.images.end());
+    }
+    attach_feature_maps(images_, sources.feature_maps);
+    grey_masks_ = are_grey_masks(images_ | std::views::transform(&ImageFiles::labels), legend_);
+  }
+
   template <std::invocable Action>
   std::invoke_result_t<Action> about_labels(int index, Action&& action) const {
     try {
@@ -140,20 +154,31 @@ class LabelledImages {
     legend_ = found;
   }
 
-  void drop_unlabelled(std::vector<ImageFiles>& images, const std::filesystem::path& list) const {
-    const auto unlabelled = [](const ImageFiles& files) { return !exists(files.labels); };
-    const auto first = std::ranges::find_if(images, unlabelled);
-    if (first == images.end()) {
+  void drop_unlabelled(std::vector<ImageFiles>& images, const std::filesystem::path& list,
+                       Use use) const {
+    std::vector<std::filesystem::path> missing;
+    const std::size_t listed = images.size();
+    std::erase_if(images, [&](const ImageFiles& files) {
+      const bool is_missing = !exists(files.labels);
+      if (is_missing) {
+        missing.push_back(files.labels);
+      }
+      return is_missing;
+    });
+    if (missing.empty()) {
       return;
     }
-    const auto count = std::ranges::count_if(images, unlabelled);
-    const std::string message =
-        concatenate(first->labels.string(), ": the label file is missing (", count, " missing of ",
-                    images.size(), " in ", list.string(), ')');
-    require(count < std::ssize(images), message);
-    require(sources_.skip_unlabelled, message, "; --skip-unlabelled leaves such images out");
-    sources_.warn(message + "; those images are left out");
-    std::erase_if(images, unlabelled);
+    const auto fault = [&](const std::filesystem::path& file) {
+      return concatenate(file.string(), ": the label file is missing (", missing.size(),
+                         " missing of ", listed, " in ", list.string(), ')');
+    };
+    const bool are_tolerated = use == Use::training && 100 * missing.size() <= listed;
+    require(!images.empty(), fault(missing.front()));
+    require(are_tolerated || sources_.skip_unlabelled, fault(missing.front()),
+            "; --skip-unlabelled leaves such images out");
+    for (const std::filesystem::path& file : missing) {
+      sources_.warn(fault(file) + "; its image is left out");
+    }
   }
 
   void warn_of(const std::vector<std::map<Rgb, std::int64_t>>& unlisted) const {

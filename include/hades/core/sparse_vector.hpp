@@ -1,6 +1,7 @@
 // A sparse vector made of dense runs and single entries: the form in which learners keep features.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <vector>
 
@@ -44,11 +45,23 @@ struct SparseVector {
   }
 
   [[nodiscard]] double dot(const double* dense) const {
-    double sum = 0;
-    for_each([&](int start,
-                 auto run) { sum += run.dot(ConstVectorView<double>(dense + start, run.size())); },
-             [&](int index, double value) { sum += value * dense[index]; });
-    return sum;
+    std::array<double, 4> sums{};  // Four sums, so that no addition waits for the one before.
+    const double* value = values.data();
+    for (const Run run : runs) {
+      sums[0] += ConstVectorView<double>(value, run.length)
+                     .dot(ConstVectorView<double>(dense + run.start, run.length));
+      value += run.length;
+    }
+    std::size_t entry = 0;
+    for (; entry + sums.size() <= singles.size(); entry += sums.size()) {
+      for (std::size_t lane = 0; lane < sums.size(); ++lane) {
+        sums[lane] += value[entry + lane] * dense[singles[entry + lane]];
+      }
+    }
+    for (; entry < singles.size(); ++entry) {
+      sums[0] += value[entry] * dense[singles[entry]];
+    }
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
   }
 
   /// dense += scale * this

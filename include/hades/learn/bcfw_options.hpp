@@ -26,6 +26,7 @@ struct BcfwOptions {
   /// Examples decoded at the same weights, and so the most threads that can help.
   int batch_size = 16;
   /// Past outputs kept per example, between which steps move mass. With 0, steps are plain.
+  /// Where the oracle has `value`, any other size keeps just the outputs that have mass.
   int cache_size = 6;
   /// Whether the blocks solve a stiffer problem around a centre that moves after each pass. It
   /// saves most of the passes that a small lambda would cost. It starts, and `averaging` with it,

@@ -51,9 +51,10 @@ class Iterate {
 
   /// v += scale * direction
   void add(const SparseVector& direction, double scale) {
-    direction.add_to(sum_.data(), scale);
-    if (!lag_.empty()) {
-      direction.add_to(lag_.data(), scale * total_weight_);
+    if (lag_.empty()) {
+      direction.add_to(sum_.data(), scale);
+    } else {
+      add_with_lag(direction, scale);
     }
     if (!signs_.empty()) {
       direction.for_each(
@@ -117,6 +118,20 @@ class Iterate {
   }
 
  private:
+  void add_with_lag(const SparseVector& direction, double scale) {
+    double* const sum = sum_.data();
+    double* const lag = lag_.data();
+    const double lag_scale = scale * total_weight_;
+    const auto add_run = [=](int start, auto run) {
+      VectorView<double>(sum + start, run.size()) += scale * run;
+      VectorView<double>(lag + start, run.size()) += lag_scale * run;
+    };
+    direction.for_each(add_run, [=](int index, double value) {
+      sum[index] += scale * value;
+      lag[index] += lag_scale * value;
+    });
+  }
+
   void reproject(Run run) {
     for (int index = run.start; index < run.end(); ++index) {
       projected_[index] = project(sum_[index], signs_[index]);

@@ -35,9 +35,10 @@ class OutputBlock {
     }
   }
 
-  /// Drops corners without mass while there are more than `cache_size`, and computes the hinges.
-  void prepare(auto& decoder, int cache_size) {
-    for (int index = size_ - 1; index >= 0 && size_ > cache_size; --index) {
+  /// Drops the corners without mass, which the oracle finds again if they matter, and computes the
+  /// hinges.
+  void prepare(auto& decoder, int /*cache_size*/) {
+    for (int index = size_ - 1; index >= 0; --index) {
       if (corners_[index].alpha == 0) {
         std::swap(corners_[index], corners_[--size_]);
       }

@@ -84,7 +84,7 @@ class ProximalTerm {
   }
 
  private:
-  static constexpr double initial_ratio = 5;  ///< Of kappa to lambda.
+  static constexpr double initial_ratio = 4;  ///< Of kappa to lambda.
   static constexpr double least_ratio = 1e-3;
   static constexpr int patience = 6;
 

@@ -91,7 +91,7 @@ class Sampler {
   /// Systematic sampling: every example comes as near to its expected number of visits as whole
   /// numbers allow. A share of the visits is spread evenly, since a gap of zero goes stale.
   void draw_by_gap(std::span<const double> gaps) {
-    constexpr double even_share = 0.3;
+    constexpr double even_share = 0.45;
     const double total = std::accumulate(gaps.begin(), gaps.end(), 0.0);
     const double per_gap = total > 0 ? (1 - even_share) * round_size_ / total : 0;
     const double per_example = (total > 0 ? even_share : 1) * round_size_ / count();

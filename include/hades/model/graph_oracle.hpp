@@ -57,18 +57,18 @@ class GraphOracle {
   }
 
   /// Messages that are only ever resumed stay at one fixed point, and training then never meets the
-  /// labellings that a cold start finds. So every other visit starts cold.
+  /// labellings that a cold start finds. So every third visit starts cold.
   int bind(Weights w, const TrainingGraph& x, const GraphLabels& truth, Memory& memory,
            int effort) {
     const int levels = bind(w, x, truth);
     memory.messages.resize(x.hierarchy().level_count());
     memory_ = &memory;
-    const bool restarts = memory.visits++ % 2 == 0;
+    const bool restarts = memory.visits++ % 3 == 0;
     if (restarts) {
       std::ranges::for_each(memory.messages, [](auto& messages) { messages.clear(); });
     }
     warm_sweeps_ =
-        restarts ? std::min(3 << std::min(effort, 3), SweepOptions{}.max_sweeps) : 1 + effort / 2;
+        restarts ? std::min(2 << std::min(effort, 4), SweepOptions{}.max_sweeps) : 1 + effort / 2;
     return levels;
   }
 

@@ -1,6 +1,8 @@
 // Binds a problem and its examples to every learner that can be chosen by name.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include <hades/learn/cutting_plane.hpp>
@@ -43,6 +45,10 @@ std::vector<Result> solve_by_name(const P& problem, Examples<P> examples,
 template <Predictor P>
 [[nodiscard]] TrainingTask make_task(const P& problem, Examples<P> examples,
                                      TrainingDefaults defaults = {}) {
+  // The passes that a run needs grow as its examples get fewer.
+  constexpr double least_steps = 30'000;
+  defaults.max_passes =
+      std::max(defaults.max_passes, std::ceil(least_steps / std::max<double>(1, examples.size())));
   TrainingTask task{.defaults = defaults};
   task.solve = [&problem, examples, defaults](const TrainingOptions& options,
                                               const Observer& observer) {

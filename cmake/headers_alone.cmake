@@ -13,4 +13,4 @@ file(CONFIGURE OUTPUT ${folder}/together.cpp CONTENT "${all_includes}")
 
 add_library(headers-alone OBJECT EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(headers-alone PRIVATE hades::io hades::lp)
-set_target_properties(headers-alone PROPERTIES COMPILE_OPTIONS "-O0;-Wall;-Wextra;-Werror")
+set_target_properties(headers-alone PROPERTIES COMPILE_OPTIONS "-fsyntax-only;-Wall;-Wextra;-Werror")

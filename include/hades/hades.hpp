@@ -1,11 +1,13 @@
 // Everything that needs only Eigen and threads.
 #pragma once
 
+#include <hades/check/gradient.hpp>
 #include <hades/check/problem.hpp>
 #include <hades/core/problem.hpp>
 #include <hades/exec/threads.hpp>
 #include <hades/graph/hierarchy.hpp>
 #include <hades/graph/pairwise_reduction.hpp>
+#include <hades/graph/region_tree.hpp>
 #include <hades/inference/connected.hpp>
 #include <hades/inference/icm.hpp>
 #include <hades/inference/max_product.hpp>
@@ -14,6 +16,7 @@
 #include <hades/learn/bcfw.hpp>
 #include <hades/learn/choose_lambda.hpp>
 #include <hades/learn/cutting_plane.hpp>
+#include <hades/learn/lbfgs.hpp>
 #include <hades/learn/online.hpp>
 #include <hades/model/chain_crf.hpp>
 #include <hades/model/dictionary.hpp>

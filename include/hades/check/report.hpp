@@ -20,6 +20,7 @@ enum class FaultKind {
   nesting,             ///< A finer level did worse than a coarser one.
   stale_state,         ///< An answer depends on what was decoded before.
   prediction,          ///< `predict` missed an output of higher score.
+  gradient,            ///< A likelihood's derivative disagrees with finite differences.
 };
 
 struct Fault {
@@ -30,7 +31,7 @@ struct Fault {
 
 struct CheckReport {
   std::vector<Fault> faults;     ///< The first of each kind.
-  std::int64_t comparisons = 0;  ///< Of a decoded output with another.
+  std::int64_t comparisons = 0;  ///< Of one output, or derivative, with another.
 
   [[nodiscard]] bool passed() const { return faults.empty(); }
   [[nodiscard]] bool has(FaultKind kind) const {

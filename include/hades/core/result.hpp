@@ -17,6 +17,10 @@ enum class Termination {
   weak_oracle,
   /// The gap stopped shrinking above its target: the decoder or the schedule finds no new outputs.
   stalled,
+  /// No step lowers the objective: rounding or approximate inference hides what is left to gain.
+  line_search_failed,
+  /// The objective or its gradient is NaN or infinite.
+  not_finite,
 };
 
 [[nodiscard]] constexpr std::string_view name_of(Termination termination) {
@@ -33,6 +37,10 @@ enum class Termination {
       return "weak_oracle";
     case Termination::stalled:
       return "stalled";
+    case Termination::line_search_failed:
+      return "line_search_failed";
+    case Termination::not_finite:
+      return "not_finite";
   }
   return {};
 }
@@ -62,6 +70,8 @@ struct Result {
   std::optional<double> dual{};
   /// Whether primal - dual provably bounds the distance to the optimum.
   bool certified = false;
+  /// Whether `primal` is a likelihood whose log Z is only estimated.
+  bool approximate = false;
 
   double passes = 0;   ///< Visits to examples, over their number.
   double seconds = 0;  ///< Optimisation and its stopping checks, without the observer.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <hades/core/problem.hpp>
+#include <hades/model/chain_likelihood.hpp>
 #include <hades/model/chain_scores.hpp>
 #include <hades/model/label_mask.hpp>
 #include <hades/model/viterbi.hpp>
@@ -56,6 +57,7 @@ class ChainCrf {
   [[nodiscard]] int dimension() const { return layout_.dimension(); }
   [[nodiscard]] const ChainLayout& layout() const { return layout_; }
   [[nodiscard]] Oracle make_oracle() const { return Oracle(*this); }
+  [[nodiscard]] ChainLikelihood make_likelihood() const { return ChainLikelihood(layout_); }
 
   [[nodiscard]] double loss(const Output& truth, const Output& y) const {
     const int length = static_cast<int>(truth.size());
@@ -116,6 +118,20 @@ class ChainCrf {
     require<OptionError>(count >= 1, "the number of labellings is ", count, ", expected 1 or more");
     ChainScores scores = masked_scores(w, x, allowed);
     return Viterbi().decode_best(scores, count);
+  }
+
+  /// The distribution over the labellings that the mask allows.
+  [[nodiscard]] Posterior posterior(Weights w, const Sequence& x,
+                                    const LabelMask& allowed = {}) const {
+    ChainScores scores = masked_scores(w, x, {});
+    detail::ScaledSumProduct sums(labels());
+    sums.reset(x.length());
+    for (int position = 0; position < x.length(); ++position) {
+      sums.scores(position) = scores.emissions().row(position);
+    }
+    detail::set_shared_table(layout_, w, sums);
+    detail::link_tokens(layout_, w, x, sums);
+    return {std::move(sums), allowed};
   }
 
  private:

@@ -52,6 +52,14 @@ class ChainLayout {
   /// A row per transition feature; the column of a pair is previous * labels + label.
   [[nodiscard]] const WeightTable& steps() const { return steps_; }
 
+  /// Calls action(position, index of its first weight) for each end that has a weight per label.
+  void for_each_end(int length, auto&& action) const {
+    if (emissions_.bias() && length > 0) {
+      action(0, ends_.index(first_row, 0));
+      action(length - 1, ends_.index(last_row, 0));
+    }
+  }
+
   /// One row of `scores` per token, first-position and last-position terms included.
   void score_emissions(Weights w, const Sequence& x, Matrix<double>& scores) const {
     const int length = x.length();
@@ -59,10 +67,9 @@ class ChainLayout {
     for (int position = 0; position < length; ++position) {
       emissions_.score(w, x.token(position), &scores(position, 0));
     }
-    if (emissions_.bias() && length > 0) {
-      scores.row(0) += w.segment(ends_.index(first_row, 0), labels());
-      scores.row(length - 1) += w.segment(ends_.index(last_row, 0), labels());
-    }
+    for_each_end(length, [&](int position, int first_weight) {
+      scores.row(position) += w.segment(first_weight, labels());
+    });
   }
 
   /// Adds the features of giving one token `label`. Scale `out` to weight them.

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <hades/core/problem.hpp>
+#include <hades/model/graph_likelihood.hpp>
 #include <hades/model/graph_oracle.hpp>
 #include <hades/model/label_mask.hpp>
 
@@ -37,6 +38,10 @@ class GraphCrf {
   [[nodiscard]] GraphOracle<Solver> make_oracle() const { return {layout_, solver_, false}; }
   [[nodiscard]] GraphOracle<Solver> make_evaluation_oracle() const {
     return {layout_, solver_, true};
+  }
+
+  [[nodiscard]] GraphLikelihood make_likelihood() const {
+    return {layout_, GraphCriterion::likelihood};
   }
 
   [[nodiscard]] double loss(const GraphLabels& truth, const GraphLabels& y) const {
@@ -102,6 +107,23 @@ class GraphCrf {
       y.labels[node] = x.truth()[node] == void_label ? void_label : y.labels[node];
     }
     return y;
+  }
+
+  /// The distribution over the labellings that the mask allows, by sum-product. It knows nothing of
+  /// the solver's own constraints, such as connectivity.
+  [[nodiscard]] Posterior posterior(Weights w, const FeatureGraph& graph,
+                                    const LabelMask& allowed = {}) const {
+    require(w.size() == dimension(), "there are ", w.size(), " weights, expected ", dimension());
+    graph.validate();
+    layout_.validate(graph);
+    detail::ScaledSumProduct sums(labels());
+    detail::GraphScorer scorer(layout_);
+    scorer.bind(w, sums);
+    scorer.score_nodes(graph, sums);
+    for (int edge = 0; layout_.table_count() > 0 && edge < graph.topology.edge_count(); ++edge) {
+      sums.add_link(scorer.score_edge(graph, edge, sums));
+    }
+    return {std::move(sums), allowed};
   }
 
  private:

@@ -10,6 +10,7 @@
 #include <hades/model/hamming_loss.hpp>
 #include <hades/model/label_mask.hpp>
 #include <hades/model/label_scorer.hpp>
+#include <hades/model/scorer_likelihood.hpp>
 
 namespace hades {
 
@@ -61,6 +62,7 @@ class Multiclass {
   [[nodiscard]] int dimension() const { return scorer_.end(); }
   [[nodiscard]] const LabelScorer& scorer() const { return scorer_; }
   [[nodiscard]] Oracle make_oracle() const { return Oracle(*this); }
+  [[nodiscard]] MulticlassLikelihood make_likelihood() const { return MulticlassLikelihood(scorer_); }
 
   [[nodiscard]] double loss(int truth, int y) const {
     return y == truth ? 0 : loss_.cost(truth, 1) * (costs_.empty() ? 1 : costs_(truth, y));
@@ -94,6 +96,15 @@ class Multiclass {
     Matrix<double> masked = scores(w, x);
     apply_mask(allowed, masked);
     return best_label(masked.values());
+  }
+
+  /// The distribution over the classes that the mask allows. It has one part.
+  [[nodiscard]] Posterior posterior(Weights w, const Features& x,
+                                    const LabelMask& allowed = {}) const {
+    detail::ScaledSumProduct sums(labels());
+    sums.reset(1);
+    sums.scores(0) = scores(w, x).row(0);
+    return {std::move(sums), allowed};
   }
 
  private:

@@ -7,6 +7,7 @@
 
 #include <hades/learn/cutting_plane.hpp>
 #include <hades/learn/online.hpp>
+#include <hades/workflow/likelihood_task.hpp>
 #include <hades/workflow/train.hpp>
 
 namespace hades {
@@ -27,7 +28,10 @@ std::vector<Result> solve_by_name(const P& problem, Examples<P> examples,
   std::vector<Result> results;
   for (const double lambda : lambdas) {
     const OnlineOptions online{.lambda = lambda, .stop = stop, .seed = options.seed};
-    if (options.solver == "subgradient") {
+    if (options.uses_likelihood()) {
+      const LbfgsOptions lbfgs{.lambda = lambda, .l1 = options.l1, .stop = stop};
+      results.push_back(solve_likelihood(problem, examples, options, lbfgs, threads, observer));
+    } else if (options.solver == "subgradient") {
       results.push_back(Subgradient(online, threads).train(problem, examples, observer));
     } else if (options.solver == "perceptron") {
       results.push_back(Perceptron(online, threads).train(problem, examples, observer));
@@ -56,7 +60,10 @@ template <Predictor P>
   };
   task.primal = [&problem, examples, defaults](const TrainingOptions& options) -> Measure {
     const double lambda = options.lambdas_or(defaults).front();
-    return [&problem, examples, lambda, threads = Threads(options.threads)](Weights w) {
+    return [&problem, examples, lambda, options, threads = Threads(options.threads)](Weights w) {
+      if (options.uses_likelihood()) {
+        return detail::likelihood_primal(problem, examples, options, w, lambda, threads);
+      }
       return evaluate_primal(problem, examples, w, lambda, threads).found;
     };
   };

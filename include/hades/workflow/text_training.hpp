@@ -67,8 +67,10 @@ template <TextProblem P>
 template <TextProblem P>
 [[nodiscard]] TrainingTask make_text_task(const TrainingData<P>& data, const Paths& validation = {},
                                           std::string_view named_format = {}) {
+  // A likelihood has no loss to follow, and gets |x|^2 / (20 M).
+  const double lambda = default_lambda(data);
   TrainingTask task = make_task(data.problem, data.examples,
-                                {.lambda = default_lambda(data), .gap = default_text_gap});
+                                {.lambda = lambda, .gap = default_text_gap, .likelihood_lambda = lambda * data.error_cost * 3 / 20});
   task.training_accuracy = [&data](Weights w) {
     return evaluate(data.problem, w, data.examples, data.vocabulary.labels).accuracy;
   };

@@ -13,18 +13,22 @@
 
 #include <hades/exec/threads.hpp>
 #include <hades/learn/bcfw_options.hpp>
+#include <hades/learn/lbfgs_options.hpp>
 #include <hades/schedule/parse.hpp>
 
 namespace hades {
 
-inline constexpr std::array<std::string_view, 4> solver_names{"bcfw", "cutting-plane",
-                                                              "subgradient", "perceptron"};
+inline constexpr std::array<std::string_view, 5> solver_names{"bcfw", "cutting-plane",
+                                                              "subgradient", "perceptron", "lbfgs"};
+inline constexpr std::array<std::string_view, 3> objective_names{"likelihood", "pseudolikelihood", "piecewise"};
 
 /// What suits a kind of problem, for the options that the user leaves open.
 struct TrainingDefaults {
   double lambda = 0.01;
   double gap = 0.01;
   double max_passes = 1000;
+  double likelihood_lambda = 0.01;
+  double likelihood_gap = 1e-5;
 };
 
 struct TrainingOptions {
@@ -48,17 +52,24 @@ struct TrainingOptions {
   std::optional<int> cache_size{};
   bool time_levels = false;
 
+  // These are for `lbfgs` alone.
+  std::string objective = "likelihood";  ///< One of `objective_names`.
+  double l1 = 0;
+
   std::filesystem::path trace{};  ///< A CSV file to write, if not empty.
 
+  [[nodiscard]] bool uses_likelihood() const { return solver == "lbfgs"; }
   [[nodiscard]] bool has_bound() const { return solver != "subgradient" && solver != "perceptron"; }
 
   [[nodiscard]] std::vector<double> lambdas_or(const TrainingDefaults& defaults) const {
-    return lambdas.empty() ? std::vector{defaults.lambda} : lambdas;
+    const double usual = uses_likelihood() ? defaults.likelihood_lambda : defaults.lambda;
+    return lambdas.empty() ? std::vector{usual} : lambdas;
   }
 
   [[nodiscard]] Stopping stopping(const TrainingDefaults& defaults) const {
     const bool gap_given = gap || absolute_gap;
-    Stopping stop{.gap = gap.value_or(gap_given || !has_bound() ? 0 : defaults.gap),
+    const double usual_gap = uses_likelihood() ? defaults.likelihood_gap : defaults.gap;
+    Stopping stop{.gap = gap.value_or(gap_given || !has_bound() ? 0 : usual_gap),
                   .absolute_gap = absolute_gap.value_or(0),
                   .max_passes = defaults.max_passes,
                   .time_limit = time_limit,
@@ -67,7 +78,7 @@ struct TrainingOptions {
       stop.max_passes = 1e6;
     } else if (!has_bound()) {
       stop.max_passes = 20;
-    } else if (solver == "cutting-plane") {
+    } else if (solver == "cutting-plane" || uses_likelihood()) {
       stop.max_passes *= 10;  // It steps once a pass.
     }
     stop.max_passes = max_passes.value_or(stop.max_passes);
@@ -101,6 +112,11 @@ struct TrainingOptions {
     require<OptionError>(
         solver == "bcfw" || !tunes_bcfw, "the ", solver,
         " solver takes no schedule, textbook mode, sample fraction, batch size or cache size");
+    require<OptionError>(std::ranges::count(objective_names, objective) == 1, "the objective is '",
+                         objective, "', expected likelihood, pseudolikelihood or piecewise");
+    require<OptionError>(uses_likelihood() || (l1 == 0 && objective == "likelihood"), "the ", solver,
+                         " solver takes no L1 term or objective; those are for lbfgs");
+    LbfgsOptions{.l1 = l1}.validate();
     Threads::validate(threads);
     static_cast<void>(named_schedule());
     bcfw({}).validate();

@@ -1,0 +1,51 @@
+// Conditional maximum likelihood by L-BFGS, or by OWL-QN with an L1 term.
+#pragma once
+
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include <hades/learn/iterate.hpp>
+#include <hades/learn/lbfgs_run.hpp>
+
+namespace hades {
+
+template <Executor E = Serial>
+class Lbfgs {
+ public:
+  explicit Lbfgs(LbfgsOptions options = {}, E executor = {})
+      : options_(std::move(options)), executor_(std::move(executor)) {
+    options_.validate();
+  }
+
+  /// Minimises lambda/2 |w|^2 + l1 |w|_1 + 1/M sum_m weight_m (-log p(truth_m | x_m; w)).
+  ///
+  /// `dual` is the lower bound from strong convexity; there is none if inference is approximate.
+  /// A pass is one sweep over the examples. However the run ends, it returns its best weights.
+  template <Probabilistic P>
+  [[nodiscard]] Result train(const P& problem, Examples<P> examples, Observer observer = {}) const {
+    validate_examples(problem, examples, executor_);
+    const auto dimension = static_cast<int>(problem.dimension());
+    LbfgsOptions options = options_;
+    require<OptionError>(options.start.empty() || std::ssize(options.start) == dimension,
+                         "there are ", options.start.size(), " starting weights, expected ",
+                         dimension);
+    require<OptionError>(view(options.start).allFinite(), "a starting weight is not finite");
+    require<OptionError>(options.frozen >= 0 && options.frozen <= dimension, "cannot freeze ",
+                         options.frozen, " of ", dimension, " weights");
+    options.signs = signs_for(problem, std::move(options.signs));
+    if (!options.start.empty()) {
+      detail::project(options.start, options.signs);
+    }
+    detail::LikelihoodSum<P, E> data_term(problem, examples, options.shards, executor_);
+    return detail::LbfgsRun(std::move(options), std::ref(data_term), {dimension, executor_},
+                            std::move(observer))
+        .solve();
+  }
+
+ private:
+  LbfgsOptions options_;
+  E executor_;
+};
+
+}  // namespace hades

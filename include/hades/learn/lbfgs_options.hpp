@@ -1,0 +1,36 @@
+// The options of likelihood training.
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include <hades/learn/likelihood.hpp>
+#include <hades/learn/monitor.hpp>
+
+namespace hades {
+
+/// None depends on the machine: the same options give the same bits on any number of threads.
+struct LbfgsOptions {
+  double lambda = 0.01;
+  double l1 = 0;  ///< The factor of |w|_1, which makes weights exactly zero.
+  Stopping stop{.gap = 1e-4};
+  std::vector<Sign> signs{};  ///< One constraint per weight, or none.
+
+  std::vector<double> start{};  ///< The first weights tried; empty means zero.
+  int frozen = 0;  ///< So many leading weights keep their start. The optimum is that of the rest.
+
+  int history = 12;  ///< The steps remembered, at 8 bytes per weight each.
+  int shards = default_likelihood_shards;  ///< The most threads that can help.
+  bool precondition = true;  ///< Whether to rescale by the Hessian's diagonal now and then.
+
+  void validate() const {
+    validate_lambda(lambda);
+    stop.validate();
+    require<OptionError>(l1 >= 0 && std::isfinite(l1), "l1 must be at least 0, not ", l1);
+    require<OptionError>(history >= 1 && history <= 1000,
+                         "the history must be from 1 to 1000, not ", history);
+    require<OptionError>(shards >= 1, "the number of shards must be at least 1, not ", shards);
+  }
+};
+
+}  // namespace hades

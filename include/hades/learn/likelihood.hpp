@@ -1,0 +1,106 @@
+// The objective of likelihood training, and the threaded sum of its data term:
+//
+//   P(w) = lambda/2 |w|^2 + l1 |w|_1 + 1/M sum_m weight_m (-log p(truth_m | x_m; w))
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include <hades/core/probabilistic.hpp>
+#include <hades/exec/serial.hpp>
+#include <hades/learn/ranges.hpp>
+#include <hades/learn/training_set.hpp>
+
+namespace hades {
+
+inline constexpr int default_likelihood_shards = 16;
+
+namespace detail {
+
+/// The examples are cut into fixed shards. Each is summed from zero in a buffer, and the buffers
+/// are added in order, so the bits do not depend on the executor. There is a buffer per worker.
+template <Probabilistic P, Executor E>
+class LikelihoodSum {
+ public:
+  LikelihoodSum(const P& problem, Examples<P> examples, int shards, const E& executor)
+      : examples_(examples),
+        executor_(executor),
+        ranges_(static_cast<int>(problem.dimension()), executor),
+        shards_(std::min(shards, static_cast<int>(examples.size()))) {
+    for (int slot = 0; slot < std::min(shards_, executor.workers()); ++slot) {
+      slots_.push_back({make_likelihood(problem), AlignedVector<double>(ranges_.size())});
+    }
+  }
+
+  /// Returns the data term, and sets `sum` to its derivative.
+  LikelihoodTerm operator()(Weights w, Derivative derivative, AlignedVector<double>& sum) {
+    LikelihoodTerm total;
+    sum.resize(ranges_.size());
+    for (int first = 0; first < shards_; first += static_cast<int>(slots_.size())) {
+      const int count = std::min(static_cast<int>(slots_.size()), shards_ - first);
+      executor_.for_each(count, [&](int slot, int /*worker*/) {
+        sum_shard(first + slot, w, derivative, slots_[slot]);
+      });
+      ranges_.for_each([&](IndexRange part) {
+        if (first == 0) {
+          part(sum).setZero();
+        }
+        for (int slot = 0; slot < count; ++slot) {
+          part(sum) += part(slots_[slot].sum);
+          part(slots_[slot].sum).setZero();
+        }
+      });
+      for (int slot = 0; slot < count; ++slot) {
+        total = {total.loss + slots_[slot].term.loss, total.exact && slots_[slot].term.exact};
+      }
+    }
+    return total;
+  }
+
+ private:
+  struct alignas(64) Slot {
+    decltype(make_likelihood(std::declval<const P&>())) likelihood;
+    AlignedVector<double> sum;
+    LikelihoodTerm term{};
+  };
+
+  void sum_shard(int shard, Weights w, Derivative derivative, Slot& slot) const {
+    const std::int64_t size = std::ssize(examples_);
+    const auto end = static_cast<int>(size * (shard + 1) / shards_);
+    slot.term = {};
+    slot.likelihood.start(w, slot.sum, derivative);
+    for (auto index = static_cast<int>(size * shard / shards_); index < end; ++index) {
+      const ExampleOf<P>& example = examples_[index];
+      if (const double weight = example.weight / size; weight > 0) {
+        const LikelihoodTerm term = for_example(
+            index, [&] { return slot.likelihood.add(example.input, example.truth, weight); });
+        slot.term = {slot.term.loss + weight * term.loss, slot.term.exact && term.exact};
+      }
+    }
+    slot.likelihood.finish();
+  }
+
+  Examples<P> examples_;
+  const E& executor_;
+  IndexRanges ranges_;
+  int shards_;
+  std::vector<Slot> slots_;
+};
+
+}  // namespace detail
+
+/// P(w), for examples that suit the problem.
+template <Probabilistic P, Executor E = Serial>
+[[nodiscard]] double evaluate_likelihood(const P& problem, Examples<P> examples, Weights w,
+                                         double lambda, double l1 = 0, const E& executor = {}) {
+  require(std::cmp_equal(w.size(), problem.dimension()), "there are ", w.size(),
+          " weights for a problem of dimension ", problem.dimension());
+  detail::LikelihoodSum<P, E> data_term(problem, examples, default_likelihood_shards, executor);
+  detail::AlignedVector<double> gradient;
+  return data_term(w, Derivative::gradient, gradient).loss + lambda / 2 * w.squaredNorm() +
+         l1 * w.lpNorm<1>();
+}
+
+}  // namespace hades

@@ -1,0 +1,248 @@
+// The likelihood of a graph CRF, and its cheaper stand-ins.
+#pragma once
+
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include <hades/graph/training_graph.hpp>
+#include <hades/model/graph_layout.hpp>
+#include <hades/model/posterior.hpp>
+#include <hades/model/row_products.hpp>
+
+namespace hades {
+
+enum class GraphCriterion {
+  likelihood,        ///< p(truth | x): exact on forests, by Bethe's approximation elsewhere.
+  pseudolikelihood,  ///< The product of p(node's label | x, true labels of its neighbours).
+  unary,             ///< p(truth | x) without the edges.
+};
+
+namespace detail {
+
+/// From a graph CRF's weights to the scores of a graph.
+class GraphScorer {
+ public:
+  explicit GraphScorer(const GraphLayout& layout) : layout_(&layout) {}
+
+  /// Without edge features, the edges of a type share the table of that number.
+  [[nodiscard]] bool shares_tables() const { return layout_->options().edge_features == 0; }
+
+  void bind(Weights w, ScaledSumProduct& sums) {
+    weights_ = w;
+    node_weights_ = Matrix<float>(label_rows().leftCols(layout_->options().node_features));
+    for (int type = 0; shares_tables() && type < layout_->table_count(); ++type) {
+      sums.table(type).assign(layout_->labels(), [&](int from, int to) {
+        return layout_->pair_score(w, type, 0, from, to);
+      });
+    }
+  }
+
+  void score_nodes(const FeatureGraph& graph, ScaledSumProduct& sums) {
+    const int nodes = graph.topology.node_count();
+    const int shared = layout_->options().shared_features;
+    shared_scores_.resize(1, layout_->labels());
+    for (int label = 0; label < layout_->labels(); ++label) {
+      shared_scores_(0, label) =
+          label_rows().row(label).tail(shared).dot(view(graph.shared_features).cast<double>());
+    }
+    all_nodes_.resize(nodes);
+    std::iota(all_nodes_.begin(), all_nodes_.end(), 0);
+    sums.reset(nodes);
+    for_each_row_product(graph.node_features, all_nodes_, node_weights_,
+                         [&](int node, int label, float score) {
+                           sums.scores(node)[label] = score + shared_scores_(0, label);
+                         });
+  }
+
+  /// The link of an edge. One with features gets the table of the edge's own number.
+  ScoredLink score_edge(const FeatureGraph& graph, int edge, ScaledSumProduct& sums) const {
+    const auto [from, to] = graph.topology.edge(edge);
+    const int type = graph.edge_type(edge);
+    if (shares_tables()) {
+      return {from, to, type};
+    }
+    sums.table(edge).assign(layout_->labels(), [&](int from_label, int to_label) {
+      double score = 0;
+      for (int feature = 0; feature < graph.edge_width(); ++feature) {
+        score += graph.edge_features(edge, feature) *
+                 layout_->pair_score(weights_, type, feature, from_label, to_label);
+      }
+      return score;
+    });
+    return {from, to, edge};
+  }
+
+ private:
+  [[nodiscard]] Eigen::Map<const Matrix<double>::Dense> label_rows() const {
+    return {weights_.data(), layout_->labels(), layout_->row_width()};
+  }
+
+  const GraphLayout* layout_;
+  Weights weights_;
+  Matrix<float> node_weights_;
+  Matrix<double> shared_scores_;
+  std::vector<int> all_nodes_;
+};
+
+/// out = left' * right. Eigen's product would add seconds to every file that includes a graph CRF.
+inline void transposed_product(const Matrix<float>& left, const Matrix<float>& right,
+                               Matrix<float>& out) {
+  constexpr int step = 4;  // Rows of `right` per load and store of a row of `out`.
+  out.assign(left.columns(), right.columns());
+  int row = 0;
+  for (; row + step <= left.rows(); row += step) {
+    for (int column = 0; column < left.columns(); ++column) {
+      const auto term = [&](int ahead) { return left(row + ahead, column) * right.row(row + ahead); };
+      out.row(column) += (term(0) + term(1)) + (term(2) + term(3));
+    }
+  }
+  for (; row < left.rows(); ++row) {
+    for (int column = 0; column < left.columns(); ++column) {
+      out.row(column) += left(row, column) * right.row(row);
+    }
+  }
+}
+
+}  // namespace detail
+
+/// Void nodes and their edges take no part.
+class GraphLikelihood {
+ public:
+  GraphLikelihood(const GraphLayout& layout, GraphCriterion criterion)
+      : layout_(&layout), criterion_(criterion), scorer_(layout), sums_(layout.labels()) {}
+
+  void start(Weights w, std::span<double> sum, Derivative derivative) {
+    sum_ = sum;
+    derivative_ = derivative;
+    scorer_.bind(w, sums_);
+  }
+
+  LikelihoodTerm add(const TrainingGraph& x, const GraphLabels& truth, double weight) {
+    const FeatureGraph& graph = x.graph();
+    scorer_.score_nodes(graph, sums_);
+    score_edges(graph, truth.labels);
+    pin_void_nodes(truth.labels);
+    const LikelihoodTerm term = detail::differentiate(sums_, labels_, weight, derivative_);
+    add_nodes(graph);
+    for (const detail::ScoredLink link : links_) {
+      if (criterion_ == GraphCriterion::pseudolikelihood) {
+        count_conditionals(link);
+      }
+      if (!scorer_.shares_tables()) {
+        add_table(link.table, graph.edge_type(link.table), graph.edge_row(link.table));
+      }
+    }
+    return term;
+  }
+
+  void finish() {
+    constexpr float one = 1;
+    for (int type = 0; scorer_.shares_tables() && type < layout_->table_count(); ++type) {
+      add_table(type, type, {&one, 1});
+    }
+  }
+
+ private:
+  void score_edges(const FeatureGraph& graph, std::span<const int> truth) {
+    links_.clear();
+    const bool has_edges = layout_->table_count() > 0 && criterion_ != GraphCriterion::unary;
+    for (int edge = 0; has_edges && edge < graph.topology.edge_count(); ++edge) {
+      const auto [from, to] = graph.topology.edge(edge);
+      if (truth[from] == void_label || truth[to] == void_label) {
+        continue;
+      }
+      const detail::ScoredLink link = links_.emplace_back(scorer_.score_edge(graph, edge, sums_));
+      if (criterion_ == GraphCriterion::likelihood) {
+        sums_.add_link(link);
+      } else {
+        const Matrix<double>& table = sums_.table(link.table).scores;
+        sums_.scores(from) += table.view().col(truth[to]);
+        sums_.scores(to) += table.row(truth[from]).head(layout_->labels());
+      }
+    }
+  }
+
+  /// A node that can only take label 0, and truly has it, adds nothing.
+  void pin_void_nodes(std::span<const int> truth) {
+    labels_.assign(truth.begin(), truth.end());
+    for (int node = 0; node < sums_.nodes(); ++node) {
+      if (truth[node] == void_label) {
+        labels_[node] = 0;
+        sums_.scores(node).setConstant(forbidden_score);
+        sums_.scores(node)[0] = 0;
+      }
+    }
+  }
+
+  void count_conditionals(detail::ScoredLink link) {
+    Matrix<double>& counts = sums_.table(link.table).counts;
+    counts.view().col(labels_[link.to]) += sums_.marginals().row(link.from).head(layout_->labels());
+    counts.row(labels_[link.from]) += sums_.marginals().row(link.to);
+  }
+
+  void add_nodes(const FeatureGraph& graph) {
+    if (sums_.nodes() == 0) {
+      return;
+    }
+    const int width = graph.node_features.columns();
+    const auto by_score = sums_.marginals().view().leftCols(layout_->labels());
+    by_score_.resize(sums_.nodes(), layout_->labels());
+    // Rounds values below 1e-31 to zero, since subnormal numbers would slow the product down.
+    by_score_.view() = ((by_score.array() + 0x1p-50) - 0x1p-50).matrix().cast<float>();
+    if (derivative_ == Derivative::curvature) {
+      squares_ = Matrix<float>(graph.node_features.view().cwiseAbs2());
+    }
+    const Matrix<float>& features =
+        derivative_ == Derivative::curvature ? squares_ : graph.node_features;
+    detail::transposed_product(by_score_, features, by_weight_);
+
+    for (int label = 0; label < layout_->labels(); ++label) {
+      int index = label * layout_->row_width() + width;
+      FeatureSink(sum_).add(index - width, by_weight_.row(label));
+      const double total = by_score.col(label).sum();
+      for (const float value : graph.shared_features) {
+        sum_[index++] += total * detail::chain_factor(value, derivative_);
+      }
+    }
+  }
+
+  void add_table(int table, int type, ConstVectorView<float> features) {
+    const Matrix<double>& counts = sums_.table(table).counts;
+    for (int feature = 0; feature < features.size(); ++feature) {
+      const double factor =
+          detail::chain_factor(layout_->options().pairwise_scale * features[feature], derivative_);
+      for (int from = 0; from < layout_->labels(); ++from) {
+        for (int to = 0; to < layout_->labels(); ++to) {
+          sum_[layout_->pair_index(type, feature, from, to)] += factor * counts(from, to);
+        }
+      }
+    }
+  }
+
+  const GraphLayout* layout_;
+  GraphCriterion criterion_;
+  std::span<double> sum_;
+  Derivative derivative_ = Derivative::gradient;
+  detail::GraphScorer scorer_;
+  detail::ScaledSumProduct sums_;
+  std::vector<detail::ScoredLink> links_;
+  std::vector<int> labels_;
+  Matrix<float> by_score_;
+  Matrix<float> by_weight_;
+  Matrix<float> squares_;
+};
+
+/// A graph CRF whose likelihood training uses another criterion.
+template <class Crf>
+class WithCriterion : public Crf {
+ public:
+  WithCriterion(const Crf& crf, GraphCriterion criterion) : Crf(crf), criterion_(criterion) {}
+
+  [[nodiscard]] GraphLikelihood make_likelihood() const { return {this->layout(), criterion_}; }
+
+ private:
+  GraphCriterion criterion_;
+};
+
+}  // namespace hades

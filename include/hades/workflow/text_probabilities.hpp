@@ -1,0 +1,52 @@
+// Predicts for a text file with a chain or multiclass model's probabilities.
+#pragma once
+
+#include <concepts>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <hades/workflow/probabilities.hpp>
+#include <hades/workflow/text_model.hpp>
+
+namespace hades {
+
+struct ProbabilityOptions {
+  bool max_marginal = false;  ///< Each part's most probable label, in place of the best labelling.
+  bool describe = true;       ///< Whether to fill `probabilities`.
+};
+
+struct TextPredictions {
+  std::string labels{};         ///< In the form of `predict_file`.
+  std::string probabilities{};  ///< A line of JSON per sequence or item.
+};
+
+template <TextProblem P>
+  requires Probabilistic<P>
+[[nodiscard]] TextPredictions predict_probabilities(const TextModel<P>& model,
+                                                    const std::filesystem::path& path,
+                                                    ProbabilityOptions options = {},
+                                                    std::string_view named_format = {}) {
+  const Dictionary& names = model.vocabulary().labels;
+  TextPredictions text;
+  model.format().require_suits(path, named_format);
+  model.format().read(TextReader(path), [&](const AttributeSequence& source) {
+    const Posterior posterior = model.problem().posterior(model.weights(), model.encode(source));
+    std::vector<int> labels = posterior.max_marginal_labels();
+    if constexpr (std::same_as<P, ChainCrf>) {
+      labels = options.max_marginal ? labels : model.predict(source);
+      TextTask<P>::write(labels, names, text.labels);
+    } else {
+      TextTask<P>::write(labels.front(), names, text.labels);
+    }
+    if (options.describe) {
+      text.probabilities += json_line(
+          describe_posterior(posterior, labels, [&](int label) { return names.name(label); }));
+    }
+  });
+  require(!text.labels.empty(), path.string(), ": there are no examples in it");
+  return text;
+}
+
+}  // namespace hades

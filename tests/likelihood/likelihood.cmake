@@ -1,0 +1,1 @@
+hades_tests(likelihood SOURCES likelihood/*_test.cpp)

@@ -19,6 +19,7 @@ struct DataArguments {
   std::string loss;  ///< Empty for the KIND's default.
   bool no_bias = false;
   int threads = 0;
+  bool likelihood = false;  ///< Whether the solver trains by likelihood, which has no loss.
 };
 
 /// Loaded training data. It owns all that `task` refers to.
@@ -50,7 +51,9 @@ void run_compare(const CompareArguments& arguments, const Loader& load);
 struct ModelArguments {
   Path model;
   Path data;
-  Path output;  ///< Of `predict`.
+  Path output;  ///< This and the next two are of `predict`.
+  Path probabilities;
+  bool max_marginal = false;
   int threads = 0;
   bool json = false;
 };

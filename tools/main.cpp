@@ -103,6 +103,7 @@ Loader segmentation_options(CLI::App& verb) {
                   "Larger images are described at this size")
       ->capture_default_str();
   verb.add_flag("--unary-only", arguments->unary_only, "No pairwise terms");
+  verb.add_flag("--tree", arguments->tree, "A tree over all regions, on which inference is exact");
   verb.add_option("--connected", arguments->connected,
                   "Classes, by name or index, that form one piece at most in each image")
       ->type_name("LABEL")
@@ -183,8 +184,10 @@ void add_training_options(CLI::App& verb, TrainArguments& arguments) {
   verb.add_option("--seed", options.seed, "Of the visiting order");
   verb.add_option("--threads", options.threads, "By default, all cores");
   verb.add_flag("--json", json, "Print one JSON object");
-  verb.parse_complete_callback(
-      [&arguments] { arguments.data.threads = arguments.options.threads; });
+  verb.parse_complete_callback([&arguments] {
+    arguments.data.threads = arguments.options.threads;
+    arguments.data.likelihood = arguments.options.uses_likelihood();
+  });
 }
 
 void add_train(CLI::App& app) {
@@ -197,6 +200,9 @@ void add_train(CLI::App& app) {
         ->check(CLI::IsMember(std::vector<std::string>(solver_names.begin(), solver_names.end())));
     command.add_option("--schedule", arguments->options.schedule,
                        "flat, bare, eps=X, fixs=N, stubr, rpl or adaptive, joined by +");
+    command.add_option("--objective", arguments->options.objective,
+                       "Of lbfgs: likelihood, or for segmentation pseudolikelihood or piecewise");
+    command.add_option("--l1", arguments->options.l1, "Of lbfgs: the factor of an L1 term");
     add_path(command, "--trace", arguments->options.trace,
              "Write primal and dual over time as CSV");
     add_training_options(command, *arguments);
@@ -232,6 +238,10 @@ void add_model_verb(CLI::App& app, const std::string& name, const std::string& d
   add_path(verb, "DATA", arguments->data, "Data of the model's kind", true);
   if (name == "predict") {
     add_path(verb, "-o,--output", arguments->output, "The file or folder to write", true);
+    add_path(verb, "--probabilities", arguments->probabilities,
+             "Also write marginals and each labelling's probability, as JSON lines");
+    verb.add_flag("--max-marginal", arguments->max_marginal,
+                  "Give each part its most probable label");
   }
   verb.add_option("--threads", arguments->threads, "By default, all cores");
   verb.add_flag("--json", arguments->json, "Print one JSON object");

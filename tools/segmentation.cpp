@@ -74,10 +74,13 @@ LoadedTask load_segmentation(const DataArguments& data, const SegmentationArgume
   SegmentationOptions options{.features = arguments.features,
                               .bias = !data.no_bias,
                               .unary_only = arguments.unary_only,
+                              .tree = arguments.tree,
                               .connected = arguments.connected,
                               .inference = arguments.inference};
   options.loss = data.loss.empty() ? options.loss : data.loss;
   options.validate();
+  require<OptionError>(!data.likelihood || options.connected.empty(),
+                       "the lbfgs solver cannot keep a class connected");
   const ImageSources sources = sources_of(arguments.sources);
   const Threads threads(data.threads);
   const LabelledImages images = LabelledImages::for_training(data.data, sources);
@@ -104,8 +107,10 @@ LoadedTask load_segmentation(const DataArguments& data, const SegmentationArgume
 
 void predict_segmentation(const Container& file, const ModelArguments& common,
                           const ImageModelArguments& arguments) {
+  require_not_among(common.probabilities, std::vector{common.model, common.data});
   const int count =
-      predict_files(SegmentationModel::load(file), common.data, {common.output, arguments.overlays},
+      predict_files(SegmentationModel::load(file), common.data,
+                    {common.output, arguments.overlays, common.max_marginal, common.probabilities},
                     sources_of(arguments.sources), Threads(common.threads));
   if (common.json) {
     fmt::print("{}\n", Json{{"images", count}}.dump());

@@ -22,6 +22,7 @@ struct SegmentationArguments {
   SourceArguments sources;
   FeatureOptions features;
   bool unary_only = false;
+  bool tree = false;
   std::vector<std::string> connected;
   std::string inference = "auto";
 };

@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <hades/workflow/text_probabilities.hpp>
 #include <hades/workflow/text_training.hpp>
 
 namespace hades::cli {
@@ -17,6 +18,8 @@ namespace {
 
 ModelOptions model_options(const DataArguments& data, const TextArguments& text) {
   ModelOptions options{.loss = data.loss.empty() ? "hamming" : data.loss, .bias = !data.no_bias};
+  require<OptionError>(!data.likelihood || (text.class_weights.empty() && text.cost_file.empty()),
+                       "the lbfgs solver uses no loss, so it takes no class weights or costs");
   for (const std::string& assignment : text.class_weights) {
     const std::size_t equals = assignment.rfind('=');
     const auto weight = parse_number<double>(assignment.substr(equals + 1));
@@ -47,6 +50,23 @@ void with_model(const Container& file, auto&& action) {
     action(MulticlassModel::load(file));
   } else {
     action(MultilabelModel::load(file));
+  }
+}
+
+template <TextProblem P>
+void write_predictions(const TextModel<P>& model, const ModelArguments& arguments,
+                       const std::string& format) {
+  const ProbabilityOptions options{arguments.max_marginal, !arguments.probabilities.empty()};
+  if (!options.max_marginal && !options.describe) {
+    write_file(arguments.output, model.predict_file(arguments.data, format));
+  } else if constexpr (Probabilistic<P>) {
+    const TextPredictions text = predict_probabilities(model, arguments.data, options, format);
+    if (options.describe) {
+      write_file(arguments.probabilities, text.probabilities);
+    }
+    write_file(arguments.output, text.labels);
+  } else {
+    fail<OptionError>("a ", TextTask<P>::kind, " model gives no probabilities");
   }
 }
 
@@ -133,9 +153,13 @@ void predict_text(const Container& model, const ModelArguments& arguments,
                   const std::string& format) {
   require_not_among(arguments.output, Paths{arguments.model, arguments.data});
   require_writable(arguments.output);
-  with_model(model, [&](const auto& loaded_model) {
-    write_file(arguments.output, loaded_model.predict_file(arguments.data, format));
-  });
+  if (!arguments.probabilities.empty()) {
+    require_not_among(arguments.probabilities,
+                      Paths{arguments.model, arguments.data, arguments.output});
+    require_writable(arguments.probabilities);
+  }
+  with_model(model,
+             [&](const auto& loaded_model) { write_predictions(loaded_model, arguments, format); });
   if (arguments.json) {
     const Json summary{{"output", arguments.output.string()}};
     fmt::print("{}\n", summary.dump(-1, ' ', false, Json::error_handler_t::replace));

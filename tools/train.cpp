@@ -18,6 +18,7 @@ void print_json(const LambdaChoice& choice) {
       {"certified", result.certified}, {"termination", name_of(result.termination)},
       {"passes", result.passes},       {"train_seconds", result.seconds},
       {"lambda", choice.lambda},       {"dimension", result.weights.size()}};
+  summary["approximate"] = result.approximate;
   if (result.dual) {
     summary["dual"] = *result.dual;
   }
@@ -36,7 +37,8 @@ void print_text(const LambdaChoice& choice, const std::vector<double>& lambdas) 
   fmt::print("trained {} weights at lambda {:g}: {:.1f} passes in {:.2f} s, {}\n",
              result.weights.size(), choice.lambda, result.passes, result.seconds,
              name_of(result.termination));
-  fmt::print("primal {:.7g}", result.primal);
+  fmt::print("primal {:.7g}{}", result.primal,
+             result.approximate ? " (approximate: the graphs have cycles)" : "");
   if (result.dual) {
     fmt::print(", dual {:.7g}, {} gap {:.3g}", *result.dual,
                result.certified ? "certified" : "estimated", *result.gap());
@@ -64,6 +66,8 @@ LambdaChoice train_with_progress(const TrainingTask& task, const TrainingOptions
 void run_train(const TrainArguments& arguments, const Loader& load) {
   const TrainingOptions& options = arguments.options;
   options.validate();
+  require<OptionError>(!options.uses_likelihood() || arguments.data.loss != "balanced",
+                       "the lbfgs solver uses no loss, so it cannot balance the classes");
   require_distinct_files(arguments);
   require_writable(arguments.output);
   if (!options.trace.empty()) {

@@ -41,7 +41,9 @@ struct Coins {
 const std::vector<ExampleOf<Coins>> tosses{{0, 1, 1.8}, {0, 0, 0.2}, {1, 1, 1.1},
                                            {1, 0, 0.9}, {2, 1, 0.4}, {2, 0, 1.6}};
 
-double log_odds(double p) { return std::log(p / (1 - p)); }
+double log_odds(double p) {
+  return std::log(p / (1 - p));
+}
 
 TEST_CASE("L-BFGS finds the log-odds, and L1 and signs give exact zeros") {
   LbfgsOptions options{.lambda = 1e-9, .stop = {.gap = 1e-6}};
@@ -136,7 +138,8 @@ TEST_CASE("on graphs with cycles the likelihood is approximate, and pseudolikeli
   std::vector<double> allowed = bethe.weights;
   detail::project(allowed, crf.signs());
   CHECK(allowed == bethe.weights);
-  const Result pseudo = solver.train(WithCriterion(crf, GraphCriterion::pseudolikelihood), examples);
+  const Result pseudo =
+      solver.train(WithCriterion(crf, GraphCriterion::pseudolikelihood), examples);
   CHECK((!pseudo.approximate && pseudo.certified));
 }
 

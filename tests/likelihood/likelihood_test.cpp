@@ -1,4 +1,5 @@
-// Log Z, marginals and gradients of the built-in models, against brute force and finite differences.
+// Log Z, marginals and gradients of the built-in models, against brute force and finite
+// differences.
 #include <algorithm>
 #include <cmath>
 #include <vector>
@@ -78,7 +79,9 @@ TEST_CASE("a chain's posterior equals brute force, also at scores of 1e4") {
 
       LabelMask allowed(x.length(), options.labels, 1);
       allowed(0, 0) = 0;
-      const auto masked = [&](const Labels& y) { return y[0] == 0 ? forbidden_score : score_of(y); };
+      const auto masked = [&](const Labels& y) {
+        return y[0] == 0 ? forbidden_score : score_of(y);
+      };
       check_by_enumeration(crf.posterior(w, x, allowed), masked, 1e-11 * scale);
     }
   }
@@ -154,7 +157,8 @@ TEST_CASE("with cycles the posterior is Bethe's, and says that it is approximate
     graph.shared_features = {1, -1};
     return graph;
   }();
-  const std::vector<double> w = test::random_weights(random, crf.dimension());
+  std::vector<double> w = test::random_weights(random, crf.dimension());
+  view(w) *= 0.4;  // Weak couplings have a single fixed point.
   const Posterior posterior = crf.posterior(w, grid);
   SumProduct<float> other;
   const MarginalResult& expected = other.solve(crf.energy(w, grid));

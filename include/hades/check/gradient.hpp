@@ -13,11 +13,11 @@
 namespace hades {
 
 struct GradientCheckOptions {
-  int examples = 5;          ///< So many of the first examples are checked.
-  int weights = 100;         ///< Per example, of the weights with a derivative and of the others.
-  double spread = 0.3;       ///< The standard deviation of the random point.
-  double step = 1e-3;        ///< Large enough for scores in single precision.
-  double tolerance = 1e-3;   ///< Of a derivative's error, relative to 1 + its size.
+  int examples = 5;         ///< So many of the first examples are checked.
+  int weights = 100;        ///< Per example, of the weights with a derivative and of the others.
+  double spread = 0.3;      ///< The standard deviation of the random point.
+  double step = 1e-3;       ///< Large enough for scores in single precision.
+  double tolerance = 1e-3;  ///< Of a derivative's error, relative to 1 + its size.
   std::uint64_t seed = 0;
 };
 

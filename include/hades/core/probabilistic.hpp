@@ -90,7 +90,8 @@ template <Probabilistic P>
     return problem.make_likelihood();
   } else {
     static_assert(
-        !requires { &P::make_likelihood; }, "make_likelihood must be const and return a Likelihood");
+        !requires { &P::make_likelihood; },
+        "make_likelihood must be const and return a Likelihood");
     return PartitionLikelihood<P>(problem);
   }
 }

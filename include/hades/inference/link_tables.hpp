@@ -64,8 +64,8 @@ struct LinkTable {
 };
 
 /// out = sum over i < count of factors[i * stride] * rows[i], for consecutive padded rows.
-[[gnu::flatten]] inline void combine_rows(const double* factors, int stride, const double* rows, int count,
-                         PaddedRow out) {
+[[gnu::flatten]] inline void combine_rows(const double* factors, int stride, const double* rows,
+                                          int count, PaddedRow out) {
   const Eigen::Index width = out.size();
   const auto combine = [&]<int Lanes>(Eigen::Index first) {
     using Block = Eigen::Array<double, Lanes, 1>;

@@ -157,9 +157,9 @@ class ScaledSumProduct {
   [[nodiscard]] Route route(int arc) {
     const auto [from, to, table] = links_[arc / 2];
     const int side = arc % 2;
-    return {padded_row(beliefs_, side == 0 ? from : to), padded_row(beliefs_, side == 0 ? to : from),
-            padded_row(messages_[side], arc / 2), padded_row(messages_[1 - side], arc / 2),
-            tables_[table]};
+    return {padded_row(beliefs_, side == 0 ? from : to),
+            padded_row(beliefs_, side == 0 ? to : from), padded_row(messages_[side], arc / 2),
+            padded_row(messages_[1 - side], arc / 2), tables_[table]};
   }
 
   /// A belief is its node's factor times its incoming messages, normalised; Z takes the constants.

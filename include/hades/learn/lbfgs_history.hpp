@@ -23,7 +23,8 @@ inline void apply_inverse_hessian(const std::vector<CurvaturePair>& pairs,
                                   const AlignedVector<double>& scales, const IndexRanges& ranges,
                                   AlignedVector<double>& q) {
   const auto dot = [&](const AlignedVector<float>& other) {
-    return ranges.sum([&](IndexRange part) { return (part(other).cast<double>() * part(q)).sum(); });
+    return ranges.sum(
+        [&](IndexRange part) { return (part(other).cast<double>() * part(q)).sum(); });
   };
   const auto add = [&](double factor, const AlignedVector<float>& other) {
     ranges.for_each([&](IndexRange part) { part(q) += factor * part(other).cast<double>(); });

@@ -19,7 +19,7 @@ struct LbfgsOptions {
   std::vector<double> start{};  ///< The first weights tried; empty means zero.
   int frozen = 0;  ///< So many leading weights keep their start. The optimum is that of the rest.
 
-  int history = 12;  ///< The steps remembered, at 8 bytes per weight each.
+  int history = 12;                        ///< The steps remembered, at 8 bytes per weight each.
   int shards = default_likelihood_shards;  ///< The most threads that can help.
   bool precondition = true;  ///< Whether to rescale by the Hessian's diagonal now and then.
 

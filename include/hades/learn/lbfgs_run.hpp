@@ -203,7 +203,8 @@ class LbfgsRun {
     if (std::ssize(pairs_) == options_.history) {
       std::ranges::rotate(pairs_, pairs_.begin() + 1);
     } else {
-      pairs_.push_back({AlignedVector<float>(ranges_.size()), AlignedVector<float>(ranges_.size())});
+      pairs_.push_back(
+          {AlignedVector<float>(ranges_.size()), AlignedVector<float>(ranges_.size())});
     }
     CurvaturePair& pair = pairs_.back();
     pair.product = ranges_.sum([&](IndexRange part) {

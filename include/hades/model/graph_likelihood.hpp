@@ -93,7 +93,9 @@ inline void transposed_product(const Matrix<float>& left, const Matrix<float>& r
   int row = 0;
   for (; row + step <= left.rows(); row += step) {
     for (int column = 0; column < left.columns(); ++column) {
-      const auto term = [&](int ahead) { return left(row + ahead, column) * right.row(row + ahead); };
+      const auto term = [&](int ahead) {
+        return left(row + ahead, column) * right.row(row + ahead);
+      };
       out.row(column) += (term(0) + term(1)) + (term(2) + term(3));
     }
   }

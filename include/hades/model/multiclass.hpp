@@ -62,7 +62,9 @@ class Multiclass {
   [[nodiscard]] int dimension() const { return scorer_.end(); }
   [[nodiscard]] const LabelScorer& scorer() const { return scorer_; }
   [[nodiscard]] Oracle make_oracle() const { return Oracle(*this); }
-  [[nodiscard]] MulticlassLikelihood make_likelihood() const { return MulticlassLikelihood(scorer_); }
+  [[nodiscard]] MulticlassLikelihood make_likelihood() const {
+    return MulticlassLikelihood(scorer_);
+  }
 
   [[nodiscard]] double loss(int truth, int y) const {
     return y == truth ? 0 : loss_.cost(truth, 1) * (costs_.empty() ? 1 : costs_(truth, y));

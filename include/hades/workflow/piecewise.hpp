@@ -1,4 +1,5 @@
-// Piecewise training of a graph CRF: the unary terms alone, and then the pairwise terms beside them.
+// Piecewise training of a graph CRF: the unary terms alone, and then the pairwise terms beside
+// them.
 #pragma once
 
 #include <algorithm>

@@ -29,6 +29,9 @@ struct SegmentationOptions {
   std::string loss = "normalized";
   bool bias = true;
   bool unary_only = false;
+  /// Joins each region of the hierarchy to its parent, in place of each superpixel to its
+  /// neighbours, which makes inference exact.
+  bool tree = false;
   /// Classes, by name or index, that form one piece at most in each image.
   std::vector<std::string> connected{};
   /// The decoder of training and prediction, as `AnySolver` names it. "cut" is exact, and
@@ -37,7 +40,7 @@ struct SegmentationOptions {
 
   [[nodiscard]] AnySolver<> solver(int classes) const {
     if (inference == "auto") {
-      return AnySolver<>(classes == 2 ? "cut" : "bp");
+      return AnySolver<>(classes == 2 && !tree ? "cut" : "bp");
     }
     require<OptionError>(classes <= 2 || (inference != "cut" && inference != "qpbo"),
                          "the inference method ", inference, " takes 2 classes, not ", classes);
@@ -47,6 +50,8 @@ struct SegmentationOptions {
   void validate(int classes = 2) const {
     features.validate();
     static_cast<void>(solver(classes));
+    require<OptionError>(!tree || connected.empty(),
+                         "a tree of regions cannot keep a class connected");
     require<OptionError>(loss == "hamming" || loss == "normalized" || loss == "balanced",
                          "the loss is ", excerpt(loss),
                          ", expected hamming, normalized or balanced");
@@ -84,7 +89,7 @@ struct SegmentationData {
     options.pairwise_scale = pairwise_scale;
   }
   for (int type = 0; type < options.edge_types; ++type) {
-    if (EdgeTypes::is_lateral(type)) {
+    if (!encoder.tree && EdgeTypes::is_lateral(type)) {
       options.symmetric_types.push_back(type);
     }
   }
@@ -185,6 +190,7 @@ namespace detail {
                                                              const Threads& threads = Threads{}) {
   constexpr double pairwise_weight = 0.3;
   constexpr double lambda = 3e-4;
+  constexpr double likelihood_lambda = 0.3;  // For features that are not scaled.
   options.validate();
   const int classes = static_cast<int>(legend.size());
   const int count = static_cast<int>(graphs.size());
@@ -198,7 +204,8 @@ namespace detail {
 
   SceneFit scene = detail::fit_scene(graphs, areas, extractor.options.has("scene"));
   const auto scale = static_cast<float>(count / nodes);
-  ImageEncoder encoder{std::move(extractor), std::move(scene.model), options.bias, scale};
+  ImageEncoder encoder{std::move(extractor), std::move(scene.model), options.bias, scale,
+                       options.tree};
   SegmentationCrf problem = make_segmentation_crf(
       encoder, classes, options.unary_only ? 0 : pairwise_weight * scale,
       SegmentationDecoder(detail::connected_classes(options.connected, legend), solver),
@@ -210,11 +217,15 @@ namespace detail {
                         std::vector<Matrix<int>>(count),
                         {.lambda = options.loss == "hamming" ? lambda * scale : lambda,
                          .gap = solver.name() == "cut" ? 0.01 : 0.05,
-                         .max_passes = 100}};
+                         .max_passes = 100,
+                         .likelihood_lambda = likelihood_lambda * scale * scale,
+                         .likelihood_gap = 0.01}};
   threads.for_each(count, [&](int index, int /*worker*/) {
     auto& [image, counts] = graphs[index];
+    GraphLabels truth =
+        majority_labels(options.tree ? sum_over_regions(image.graph.hierarchy, counts) : counts);
     data.encoder.complete(image.graph, std::as_const(scene.held_out_scores).row(index));
-    data.examples[index] = make_graph_example(std::move(image.graph), majority_labels(counts));
+    data.examples[index] = make_graph_example(std::move(image.graph), std::move(truth));
     data.pixel_counts[index] = std::move(counts);
   });
   return data;

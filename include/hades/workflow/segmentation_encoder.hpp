@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <hades/graph/region_tree.hpp>
 #include <hades/io/container.hpp>
 #include <hades/vision/feature_extractor.hpp>
 #include <hades/vision/scene.hpp>
@@ -25,6 +26,8 @@ struct ImageEncoder {
   /// Multiplies every feature. At 1 / (nodes per image) a labelling's features are a mean over its
   /// nodes, and a good lambda does not depend on their number.
   float scale = 1;
+  /// Whether the graph is the tree of all regions, of which the superpixels come first.
+  bool tree = false;
 
   [[nodiscard]] int shared_features() const { return scene.outputs() + (bias ? 1 : 0); }
 
@@ -34,6 +37,9 @@ struct ImageEncoder {
     graph.shared_features.assign(shared_features(), scale * weight);
     view(graph.shared_features).head(scene.outputs()) = scale * weight * scene_scores;
     graph.node_features.view() *= scale;
+    if (tree) {
+      graph = region_tree(graph, EdgeTypes::count);
+    }
   }
 
   /// The same for an image that the scene model has not learned from.
@@ -162,14 +168,16 @@ inline ImageGraph rehearse(const FeatureExtractor& extractor) {
           {"coefficients", save_matrix(encoder.scene.coefficients)},
           {"sharpness", encoder.scene.sharpness},
           {"bias", encoder.bias},
-          {"scale", encoder.scale}};
+          {"scale", encoder.scale},
+          {"tree", encoder.tree}};
 }
 
 [[nodiscard]] inline ImageEncoder load_encoder(const Json& saved) {
   SceneModel scene{load_matrix(saved.at("landmarks")), load_matrix(saved.at("coefficients")),
                    saved.at("sharpness").get<float>()};
   ImageEncoder encoder{load_extractor(saved.at("extractor")), std::move(scene),
-                       saved.at("bias").get<bool>(), saved.at("scale").get<float>()};
+                       saved.at("bias").get<bool>(), saved.at("scale").get<float>(),
+                       saved.value("tree", false)};
   require(encoder.scale > 0 && encoder.scale <= 1, "the features' scale is ", encoder.scale);
   const auto& [landmarks, coefficients, sharpness] = encoder.scene;
   const auto signature_size = std::ssize(rehearse(encoder.extractor).signature);

@@ -108,15 +108,23 @@ class SegmentationModel {
   [[nodiscard]] const SegmentationCrf& crf() const { return crf_; }
   [[nodiscard]] Weights weights() const { return weights_; }
 
-  /// A label for each superpixel of a graph from `encoder()`. Every prediction comes through here.
+  /// A label for each node of a graph from `encoder()`. Every prediction comes through here.
   [[nodiscard]] std::vector<int> label(const FeatureGraph& graph) const {
     return crf_.predict(weights_, graph).labels;
+  }
+
+  /// The distribution over the labels of the same graph.
+  [[nodiscard]] Posterior posterior(const FeatureGraph& graph) const {
+    require<OptionError>(crf_.solver().potentials().empty(),
+                         "a model with connected classes gives no probabilities");
+    return crf_.posterior(weights_, graph);
   }
 
   /// Each pixel's place in `legend()`.
   [[nodiscard]] LabelImage predict(const Picture& picture) const {
     const ImageGraph image = encoder_(picture);
-    return paint(image.superpixels, label(image.graph));
+    const std::vector<int> labels = label(image.graph);
+    return paint(image.superpixels, std::span(labels).first(image.superpixels.count));
   }
 
  private:

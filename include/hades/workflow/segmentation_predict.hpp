@@ -1,15 +1,18 @@
 // Applies a segmentation model to files: label images, overlays and scores.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <map>
 #include <mutex>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <hades/workflow/probabilities.hpp>
 #include <hades/workflow/segmentation_model.hpp>
 
 namespace hades {
@@ -41,14 +44,25 @@ class FilePredictor {
 
   struct Prediction {
     Superpixels superpixels;
-    std::vector<int> labels;  ///< One per superpixel.
+    std::vector<int> labels;  ///< One per node. The superpixels come first.
+    std::optional<Posterior> posterior{};
 
-    [[nodiscard]] LabelImage pixels() const { return paint(superpixels, labels); }
+    [[nodiscard]] LabelImage pixels() const {
+      return paint(superpixels, std::span(labels).first(superpixels.count));
+    }
   };
 
   [[nodiscard]] Prediction operator()(const ImageFiles& files) const {
     ImageGraph image = model_.encoder().completed(extract_(files));
     return {std::move(image.superpixels), model_.label(image.graph)};
+  }
+
+  [[nodiscard]] Prediction with_posterior(const ImageFiles& files, bool max_marginal) const {
+    ImageGraph image = model_.encoder().completed(extract_(files));
+    Posterior posterior = model_.posterior(image.graph);
+    std::vector<int> labels =
+        max_marginal ? posterior.max_marginal_labels() : model_.label(image.graph);
+    return {std::move(image.superpixels), std::move(labels), std::move(posterior)};
   }
 
  private:
@@ -87,6 +101,9 @@ struct SegmentationScores {
 struct PredictionFolder {
   std::filesystem::path path{};
   bool overlays = false;
+  bool max_marginal =
+      false;  ///< Each region's most probable class, in place of the best labelling.
+  std::filesystem::path probabilities{};  ///< A file for a line of JSON per image, if not empty.
 
   [[nodiscard]] std::filesystem::path labels_of(const ImageFiles& files) const {
     return path / (files.name + ".png");
@@ -124,6 +141,24 @@ inline void prepare_outputs(std::span<const ImageFiles> images, const Prediction
       claim(folder.overlay_of(files), files);
     }
   }
+  if (!folder.probabilities.empty()) {
+    require<OptionError>(!users.contains(weakly_canonical(absolute(folder.probabilities))),
+                         folder.probabilities.string(), ": this file is an image or its labels");
+    require_writable(folder.probabilities);
+  }
+}
+
+/// "runs" places the superpixels: [row, first column, end column, superpixel].
+[[nodiscard]] inline std::string probability_line(const std::string& image, const Legend& legend,
+                                                  const FilePredictor::Prediction& found) {
+  auto line = describe_posterior(found.posterior.value(), found.labels,
+                                 [&](int label) { return legend[label].name; });
+  line["image"] = image;
+  line["superpixels"] = found.superpixels.count;
+  for (const Stripe stripe : found.superpixels.stripes) {
+    line["runs"].push_back(std::array<int, 4>{stripe.row, stripe.begin, stripe.end, stripe.id});
+  }
+  return json_line(line);
 }
 
 }  // namespace detail
@@ -140,9 +175,19 @@ inline int predict_files(const SegmentationModel& model, const std::filesystem::
 
   const FilePredictor predict(model, sources.cache);
   std::vector<std::string> label_files(count);
+  std::vector<std::string> lines(count);
+  const bool describes = !folder.probabilities.empty();
   threads.for_each(count, [&](int index, int /*worker*/) {
-    label_files[index] = encode_labels(predict(images[index]).pixels(), model.legend());
+    const ImageFiles& files = images[index];
+    const auto found = describes || folder.max_marginal
+                           ? predict.with_posterior(files, folder.max_marginal)
+                           : predict(files);
+    label_files[index] = encode_labels(found.pixels(), model.legend());
+    lines[index] = describes ? detail::probability_line(files.name, model.legend(), found) : "";
   });
+  if (describes) {
+    write_file(folder.probabilities, std::accumulate(lines.begin(), lines.end(), std::string()));
+  }
   threads.for_each(count, [&](int index, int /*worker*/) {
     const ImageFiles& files = images[index];
     write_file(folder.labels_of(files), label_files[index]);

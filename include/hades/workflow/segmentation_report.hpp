@@ -114,11 +114,17 @@ std::string heat_map(const Legend& legend, std::string_view caption,
   const Weights w = model.weights();
   const int table_weights = layout.table_count() * layout.labels() * layout.labels();
   const double largest = w.tail(table_weights).cwiseAbs().maxCoeff() + 1e-300;
-  std::string html =
+  const bool tree = model.encoder().tree;
+  std::string html = concatenate(
       "<p>Blue favours a pair of neighbouring labels and red opposes it, on one square-root scale "
-      "for all tables. Contrast is the CIELab distance between the superpixels.<div class=\"row\">";
+      "for all tables. ",
+      tree ? "Rows are regions and columns their parents."
+           : "Contrast is the CIELab distance between the superpixels.",
+      "<div class=\"row\">");
   for (int type = 0; type < layout.table_count(); ++type) {
-    html += heat_map(model.legend(), edge_type_caption(type), [&](int from, int to) {
+    const std::string caption =
+        tree ? concatenate("regions of height ", type) : edge_type_caption(type);
+    html += heat_map(model.legend(), caption, [&](int from, int to) {
       const double weight = w[layout.pair_index(type, 0, from, to)];
       return HeatCell{std::copysign(std::sqrt(std::abs(weight) / largest), weight), "",
                       concatenate(std::setprecision(3), weight)};

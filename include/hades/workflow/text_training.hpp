@@ -70,7 +70,9 @@ template <TextProblem P>
   // A likelihood has no loss to follow, and gets |x|^2 / (20 M).
   const double lambda = default_lambda(data);
   TrainingTask task = make_task(data.problem, data.examples,
-                                {.lambda = lambda, .gap = default_text_gap, .likelihood_lambda = lambda * data.error_cost * 3 / 20});
+                                {.lambda = lambda,
+                                 .gap = default_text_gap,
+                                 .likelihood_lambda = lambda * data.error_cost * 3 / 20});
   task.training_accuracy = [&data](Weights w) {
     return evaluate(data.problem, w, data.examples, data.vocabulary.labels).accuracy;
   };

@@ -20,7 +20,8 @@ namespace hades {
 
 inline constexpr std::array<std::string_view, 5> solver_names{"bcfw", "cutting-plane",
                                                               "subgradient", "perceptron", "lbfgs"};
-inline constexpr std::array<std::string_view, 3> objective_names{"likelihood", "pseudolikelihood", "piecewise"};
+inline constexpr std::array<std::string_view, 3> objective_names{"likelihood", "pseudolikelihood",
+                                                                 "piecewise"};
 
 /// What suits a kind of problem, for the options that the user leaves open.
 struct TrainingDefaults {
@@ -114,8 +115,8 @@ struct TrainingOptions {
         " solver takes no schedule, textbook mode, sample fraction, batch size or cache size");
     require<OptionError>(std::ranges::count(objective_names, objective) == 1, "the objective is '",
                          objective, "', expected likelihood, pseudolikelihood or piecewise");
-    require<OptionError>(uses_likelihood() || (l1 == 0 && objective == "likelihood"), "the ", solver,
-                         " solver takes no L1 term or objective; those are for lbfgs");
+    require<OptionError>(uses_likelihood() || (l1 == 0 && objective == "likelihood"), "the ",
+                         solver, " solver takes no L1 term or objective; those are for lbfgs");
     LbfgsOptions{.l1 = l1}.validate();
     Threads::validate(threads);
     static_cast<void>(named_schedule());

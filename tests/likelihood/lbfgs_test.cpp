@@ -10,6 +10,7 @@
 #include <hades/check/gradient.hpp>
 #include <hades/exec/threads.hpp>
 #include <hades/learn/lbfgs.hpp>
+#include <hades/model/multiclass.hpp>
 #include <hades/workflow/piecewise.hpp>
 
 #include "support/random_graphs.hpp"
@@ -107,6 +108,29 @@ TEST_CASE("the gradient checker finds a wrong expectation") {
   CHECK(check_gradient(Coins{.gradient_factor = 1.02}, tosses).has(FaultKind::gradient));
   CHECK(check_gradient(Coins{.finite_below = -9}, tosses).has(FaultKind::loss));
   CHECK(check_gradient(Coins{.count = 2}, tosses).has(FaultKind::exception));
+}
+
+TEST_CASE("decorrelating the features saves passes and keeps the optimum") {
+  constexpr int width = 12;
+  Random random(2);
+  std::vector<ExampleOf<Multiclass>> dense(300);
+  std::vector<ExampleOf<Multiclass>> sparse;
+  for (auto& [x, truth, weight] : dense) {
+    truth = random.below(4);
+    sparse.push_back({{}, truth});
+    for (int feature = 0; feature < width; ++feature) {
+      x.dense.push_back(static_cast<float>(3 + random.normal() + (feature == truth ? 1 : 0)));
+      sparse.back().input.sparse.push_back({feature, x.dense.back()});
+    }
+  }
+  const auto check = [](const Multiclass& problem, Examples<Multiclass> examples) {
+    const Result fast = Lbfgs().train(problem, examples);
+    const Result plain = Lbfgs({.precondition = false}).train(problem, examples);
+    CHECK(fast.passes < plain.passes);
+    CHECK(fast.primal == doctest::Approx(plain.primal).epsilon(1e-4));
+  };
+  check(Multiclass({.labels = 4, .dense_features = width, .bias = false}), dense);
+  check(Multiclass({.labels = 4, .sparse_features = width, .bias = false}), sparse);
 }
 
 std::vector<GraphExample> random_graphs(const GraphCrfOptions& options, int extra_edges) {

@@ -105,11 +105,11 @@ TEST_CASE("a sequence of 100,000 tokens stays finite") {
 
 TEST_CASE("chain and multiclass gradients equal finite differences") {
   Random random(3);
-  for (const int labels : {1, 3, 12, 22, 26, 43}) {
+  for (const int labels : {1, 3, 12, 22, 26, 70}) {
     const ChainOptions options{labels, 3, 4, labels % 2};
     std::vector<ExampleOf<ChainCrf>> sequences;
     std::vector<ExampleOf<Multiclass>> items;
-    for (const int length : {0, 1, 6}) {
+    for (const int length : {0, 1, 6, 14}) {
       sequences.push_back(random_sequence(options, length, random));
       items.push_back({test::random_features(3, 4, random), random.below(labels)});
     }

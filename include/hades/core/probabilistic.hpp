@@ -47,6 +47,25 @@ template <class P>
 concept Probabilistic =
     StructuredProblem<P> && (HasConstLogPartition<P> || HasConstMakeLikelihood<P>);
 
+/// The first weights of a problem, where every label has one for each feature of a part. That of
+/// (feature, label) is at feature * feature_stride + label * label_stride.
+struct LinearBlock {
+  int features = 0;
+  int labels = 0;
+  int feature_stride = 0;
+  int label_stride = 0;
+};
+
+/// Optional: lets L-BFGS undo the correlation of those features. `add_part_features` adds the ones
+/// of a part, such as a token, numbered from 0.
+template <class P>
+concept HasLinearBlock =
+    requires(const P& problem, const InputOf<P>& x, int part, FeatureSink out) {
+      { problem.linear_block() } -> std::same_as<LinearBlock>;
+      { problem.parts(x) } -> std::integral;
+      problem.add_part_features(x, part, out);
+    };
+
 /// Presents `log_partition` as a Likelihood.
 template <Probabilistic P>
 class PartitionLikelihood {

@@ -37,9 +37,17 @@ class Lbfgs {
     if (!options.start.empty()) {
       detail::project(options.start, options.signs);
     }
+    Monitor monitor(options.stop, std::move(observer));
+    detail::Decorrelator decorrelator;
+    if constexpr (HasLinearBlock<P>) {
+      // Mixing the weights would move those that must stay at zero or at their start.
+      if (options.precondition && options.l1 == 0 && options.signs.empty() && options.frozen == 0) {
+        decorrelator = {problem, examples};
+      }
+    }
     detail::LikelihoodSum<P, E> data_term(problem, examples, options.shards, executor_);
     return detail::LbfgsRun(std::move(options), std::ref(data_term), {dimension, executor_},
-                            std::move(observer))
+                            std::move(decorrelator), std::move(monitor))
         .solve();
   }
 

@@ -1,10 +1,9 @@
 // The last few steps of L-BFGS, and the estimate of the inverse Hessian that they give.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <vector>
 
+#include <hades/learn/decorrelator.hpp>
 #include <hades/learn/ranges.hpp>
 
 namespace hades::detail {
@@ -17,11 +16,24 @@ struct CurvaturePair {
   double product = 0;  ///< <s, y>
 };
 
-/// Turns `q` into H q by the two-loop recursion. `pairs` come oldest first; H starts from the
-/// diagonal `scales`, times the factor that fits the newest pair.
-inline void apply_inverse_hessian(const std::vector<CurvaturePair>& pairs,
-                                  const AlignedVector<double>& scales, const IndexRanges& ranges,
-                                  AlignedVector<double>& q) {
+/// The matrix S C S that the inverse Hessian starts from: S is diagonal, and C decorrelates.
+struct Preconditioner {
+  AlignedVector<double> scales;
+  Decorrelator decorrelate;
+
+  void apply(const IndexRanges& ranges, AlignedVector<double>& q) {
+    const auto scale = [&](IndexRange part) { part(q) *= part(scales); };
+    ranges.for_each(scale);
+    decorrelate(q);
+    ranges.for_each(scale);
+  }
+};
+
+/// Turns `q` into H q by the two-loop recursion. `pairs` come oldest first; H starts from `start`,
+/// times the factor that fits the newest pair. `spare` is scratch space of the size of `q`.
+inline void apply_inverse_hessian(const std::vector<CurvaturePair>& pairs, Preconditioner& start,
+                                  const IndexRanges& ranges, AlignedVector<double>& q,
+                                  AlignedVector<double>& spare) {
   const auto dot = [&](const AlignedVector<float>& other) {
     return ranges.sum(
         [&](IndexRange part) { return (part(other).cast<double>() * part(q)).sum(); });
@@ -35,13 +47,16 @@ inline void apply_inverse_hessian(const std::vector<CurvaturePair>& pairs,
     shares[index] = dot(pairs[index].step) / pairs[index].product;
     add(-shares[index], pairs[index].change);
   }
-  double factor = 1;
+  start.apply(ranges, q);
   if (!pairs.empty()) {
-    factor = pairs.back().product / ranges.sum([&](IndexRange part) {
-      return (part(pairs.back().change).cast<double>().square() * part(scales)).sum();
+    const CurvaturePair& newest = pairs.back();
+    ranges.for_each([&](IndexRange part) { part(spare) = part(newest.change).cast<double>(); });
+    start.apply(ranges, spare);
+    const double factor = newest.product / ranges.sum([&](IndexRange part) {
+      return (part(newest.change).cast<double>() * part(spare)).sum();
     });
+    ranges.for_each([&](IndexRange part) { part(q) *= factor; });
   }
-  ranges.for_each([&](IndexRange part) { part(q) *= factor * part(scales); });
   for (std::size_t index = 0; index < pairs.size(); ++index) {
     add(shares[index] - dot(pairs[index].change) / pairs[index].product, pairs[index].step);
   }

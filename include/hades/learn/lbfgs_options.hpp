@@ -21,7 +21,7 @@ struct LbfgsOptions {
 
   int history = 12;                        ///< The steps remembered, at 8 bytes per weight each.
   int shards = default_likelihood_shards;  ///< The most threads that can help.
-  bool precondition = true;  ///< Whether to rescale by the Hessian's diagonal now and then.
+  bool precondition = true;  ///< By the Hessian's diagonal and the features' correlation.
 
   void validate() const {
     validate_lambda(lambda);

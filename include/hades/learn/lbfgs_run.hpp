@@ -21,14 +21,15 @@ class LbfgsRun {
   using DataTerm = std::function<LikelihoodTerm(Weights, Derivative, Vector&)>;
 
   /// The options' start and signs must have one entry per weight, or none.
-  LbfgsRun(LbfgsOptions options, DataTerm data_term, IndexRanges ranges, Observer observer)
+  LbfgsRun(LbfgsOptions options, DataTerm data_term, IndexRanges ranges, Decorrelator decorrelator,
+           Monitor monitor)
       : options_(std::move(options)),
         data_term_(std::move(data_term)),
         ranges_(std::move(ranges)),
-        monitor_(options_.stop, std::move(observer)),
+        monitor_(std::move(monitor)),
         steepest_(ranges_.size()),
         direction_(ranges_.size()),
-        scales_(ranges_.size(), 1) {
+        preconditioner_{Vector(ranges_.size(), 1), std::move(decorrelator)} {
     point_.weights.assign(options_.start.begin(), options_.start.end());
     point_.weights.resize(ranges_.size());
     trial_.weights.resize(ranges_.size());
@@ -115,7 +116,12 @@ class LbfgsRun {
     const double bound = point_.objective - squared_length / (2 * options_.lambda);
     if (std::isfinite(bound)) {
       bound_ = point_.exact ? std::max(bound_, bound) : bound;
-      monitor_.check_gap(point_.objective, bound_);
+      // The bound can rest at zero through many useful steps, so this is never called a stall.
+      monitor_.progress.primal = point_.objective;
+      if (options_.stop.wants_gap() &&
+          point_.objective - bound_ <= options_.stop.gap_target(point_.objective)) {
+        monitor_.end(Termination::gap_reached);
+      }
     } else {
       point_.exact = point_.exact && std::isfinite(point_.objective);
       monitor_.end(Termination::not_finite);
@@ -141,11 +147,12 @@ class LbfgsRun {
   }
 
   /// The inverse of the Hessian's diagonal overcorrects where features are redundant, as a word's
-  /// attributes are, so its square root is taken.
+  /// attributes are, so S S is its square root.
   void rescale() {
-    pass(point_.weights, Derivative::curvature, scales_);
+    Vector& scales = preconditioner_.scales;
+    pass(point_.weights, Derivative::curvature, scales);
     ranges_.for_each([&](IndexRange part) {
-      part(scales_) = (part(scales_).max(0.0) + options_.lambda).rsqrt();
+      part(scales) = (part(scales).max(0.0) + options_.lambda).sqrt().rsqrt();
     });
     next_rescaling_ = std::max(4, 2 * iterations_);
     monitor_.advance(passes_);
@@ -154,7 +161,7 @@ class LbfgsRun {
   /// Returns the rate at which the objective falls along the direction.
   double choose_direction() {
     ranges_.for_each([&](IndexRange part) { part(direction_) = part(steepest_); });
-    apply_inverse_hessian(pairs_, scales_, ranges_, direction_);
+    apply_inverse_hessian(pairs_, preconditioner_, ranges_, direction_, trial_.weights);
     return ranges_.sum([&](IndexRange part) {
       for (int index = part.start; has_orthants() && index < part.start + part.length; ++index) {
         const bool leaves_orthant =
@@ -230,7 +237,7 @@ class LbfgsRun {
   Point trial_;
   Vector steepest_;
   Vector direction_;
-  Vector scales_;  ///< The diagonal that the inverse Hessian starts from.
+  Preconditioner preconditioner_;
   std::vector<CurvaturePair> pairs_;
   double bound_ = 0;  ///< The best lower bound so far.
   int passes_ = 0;

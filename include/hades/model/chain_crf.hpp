@@ -59,6 +59,12 @@ class ChainCrf {
   [[nodiscard]] Oracle make_oracle() const { return Oracle(*this); }
   [[nodiscard]] ChainLikelihood make_likelihood() const { return ChainLikelihood(layout_); }
 
+  [[nodiscard]] LinearBlock linear_block() const { return layout_.emissions().linear_block(); }
+  static int parts(const Sequence& x) { return x.length(); }
+  void add_part_features(const Sequence& x, int position, FeatureSink out) const {
+    layout_.emissions().add_block_features(x.token(position), out);
+  }
+
   [[nodiscard]] double loss(const Output& truth, const Output& y) const {
     const int length = static_cast<int>(truth.size());
     double sum = 0;

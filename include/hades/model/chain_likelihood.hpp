@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <hades/model/chain_scores.hpp>
-#include <hades/model/scorer_likelihood.hpp>
+#include <hades/model/scorer_derivative.hpp>
 
 namespace hades {
 
@@ -58,8 +58,12 @@ class ChainLikelihood {
     const int length = x.length();
     sums_.reset(length);
     emissions_.clear();
+    emissions_.prefetch(x.sparse.entries());
     for (int position = 0; position < length; ++position) {
-      emissions_.score(x.token(position), sums_.scores(position));
+      emissions_.take(x.token(position));
+    }
+    for (int position = 0; position < length; ++position) {
+      emissions_.score(position, x.token(position), sums_.scores(position));
     }
     layout_->for_each_end(length, [&](int position, int first_weight) {
       sums_.scores(position) += weights_.segment(first_weight, layout_->labels());

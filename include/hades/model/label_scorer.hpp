@@ -12,6 +12,7 @@
 
 #include <hades/core/error.hpp>
 #include <hades/core/feature_sink.hpp>
+#include <hades/core/probabilistic.hpp>
 #include <hades/core/weights.hpp>
 #include <hades/model/features.hpp>
 #include <hades/model/weight_table.hpp>
@@ -77,6 +78,22 @@ class LabelScorer {
     sparse_.add(x.sparse, label, out);
     if (bias_) {
       out.add(sparse_.end() + label, 1);
+    }
+  }
+
+  /// The dense features' weights; without those, the sparse ones' if their table is full.
+  [[nodiscard]] LinearBlock linear_block() const {
+    if (dense_features_ > 0) {
+      return {dense_features_, labels_, 1, dense_features_};
+    }
+    return {sparse_.pairs() ? 0 : sparse_.rows(), labels_, labels_, 1};
+  }
+
+  void add_block_features(FeatureView x, FeatureSink out) const {
+    if (dense_features_ > 0) {
+      out.add(0, ConstVectorView<float>(x.dense.data(), dense_features_));
+    } else {
+      out.add(0, x.sparse);
     }
   }
 

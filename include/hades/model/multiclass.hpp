@@ -10,7 +10,7 @@
 #include <hades/model/hamming_loss.hpp>
 #include <hades/model/label_mask.hpp>
 #include <hades/model/label_scorer.hpp>
-#include <hades/model/scorer_likelihood.hpp>
+#include <hades/model/multiclass_likelihood.hpp>
 
 namespace hades {
 
@@ -64,6 +64,12 @@ class Multiclass {
   [[nodiscard]] Oracle make_oracle() const { return Oracle(*this); }
   [[nodiscard]] MulticlassLikelihood make_likelihood() const {
     return MulticlassLikelihood(scorer_);
+  }
+
+  [[nodiscard]] LinearBlock linear_block() const { return scorer_.linear_block(); }
+  static int parts(const Features& /*x*/) { return 1; }
+  void add_part_features(const Features& x, int /*part*/, FeatureSink out) const {
+    scorer_.add_block_features(x, out);
   }
 
   [[nodiscard]] double loss(int truth, int y) const {

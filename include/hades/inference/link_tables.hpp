@@ -12,7 +12,7 @@ namespace hades::detail {
 inline constexpr int label_lanes = 8;
 using PaddedRow = Eigen::Map<Eigen::ArrayXd, Eigen::Aligned64>;
 
-[[nodiscard]] inline int padded_width(int labels) {
+[[nodiscard]] inline int aligned_width(int labels) {
   return (labels + label_lanes - 1) / label_lanes * label_lanes;
 }
 
@@ -36,7 +36,7 @@ struct LinkTable {
 
   /// Takes finite scores, and sets the counts to zero.
   void assign(int labels, std::invocable<int, int> auto&& score_of) {
-    scores.assign(labels, padded_width(labels));
+    scores.assign(labels, aligned_width(labels));
     for (int from = 0; from < labels; ++from) {
       for (int to = 0; to < labels; ++to) {
         scores(from, to) = score_of(from, to);

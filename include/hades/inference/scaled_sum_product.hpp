@@ -17,7 +17,7 @@ namespace hades::detail {
 
 class ScaledSumProduct {
  public:
-  explicit ScaledSumProduct(int labels) : labels_(labels), width_(padded_width(labels)) {}
+  explicit ScaledSumProduct(int labels) : labels_(labels), width_(aligned_width(labels)) {}
 
   [[nodiscard]] int labels() const { return labels_; }
   [[nodiscard]] int nodes() const { return scores_.rows(); }

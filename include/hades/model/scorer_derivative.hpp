@@ -56,16 +56,16 @@ class ScorerDerivative {
       }
     }
     copy_ = WeightTable(0, scorer.dense_features() + static_cast<int>(long_rows_.size()),
-                        padded_width(labels_));
+                        aligned_width(labels_));
   }
 
   void start(Weights w, std::span<double> sum, Derivative derivative) {
     weights_ = w;
     sum_ = sum;
     derivative_ = derivative;
-    copied_weights_.assign(copy_.rows(), padded_width(labels_));
-    copied_sum_.assign(copy_.rows(), padded_width(labels_));
-    scores_.assign(1, padded_width(labels_));
+    copied_weights_.assign(copy_.rows(), aligned_width(labels_));
+    copied_sum_.assign(copy_.rows(), aligned_width(labels_));
+    scores_.assign(1, aligned_width(labels_));
     for_each_copied([&](int row, int label, int index) { copied_weights_(row, label) = w[index]; });
   }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <hades/learn/bcfw.hpp>
+#include <hades/learn/lbfgs.hpp>
 #include <hades/workflow/text_training.hpp>
 
 #include "support/real_data.hpp"
@@ -46,6 +47,17 @@ REAL_DATA_TEST_CASE("the three OCR optima", "ocr") {
   check_optimum({.bias = false}, 0.01, 3.971216, 3.971252, 0.166);
   check_optimum({.bias = false}, 0.001, 2.949656, 2.949751, 0.1365);
   check_optimum({.loss = "normalized"}, 0.01, 0.381068, 0.381126, 0.124);
+}
+
+REAL_DATA_TEST_CASE("the OCR likelihood optimum", "ocr") {
+  const auto data = read_chain_data(ocr_folds(1), {.bias = false});
+  const Lbfgs solver({.lambda = 2.0 / 6251, .stop = {.gap = 1e-8}}, Threads());
+  const Result result = solver.train(data.problem, data.examples);
+  const double error = 1 - ChainModel(data, result.weights).evaluate({ocr_folds(0)[0]}).accuracy;
+  CHECK(result.certified);
+  CHECK(result.termination == Termination::gap_reached);
+  CHECK(std::abs(6251 * result.primal - 19946.8041) < 1e-3);
+  CHECK(std::abs(error - 0.1382) < 3e-4);
 }
 
 REAL_DATA_TEST_CASE("dissolve-struct's regression tables", "ocr") {

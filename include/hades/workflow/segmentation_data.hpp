@@ -190,7 +190,7 @@ namespace detail {
                                                              const Threads& threads = Threads{}) {
   constexpr double pairwise_weight = 0.3;
   constexpr double lambda = 3e-4;
-  constexpr double likelihood_lambda = 0.3;  // For features that are not scaled.
+  constexpr double likelihood_lambda = 0.1;  // For features that are not scaled.
   options.validate();
   const int classes = static_cast<int>(legend.size());
   const int count = static_cast<int>(graphs.size());

@@ -63,7 +63,9 @@ struct TrainingOptions {
   [[nodiscard]] bool has_bound() const { return solver != "subgradient" && solver != "perceptron"; }
 
   [[nodiscard]] std::vector<double> lambdas_or(const TrainingDefaults& defaults) const {
-    const double usual = uses_likelihood() ? defaults.likelihood_lambda : defaults.lambda;
+    // Given its neighbours' labels a node is easy, so the same lambda would underfit its features.
+    const double relief = objective == "pseudolikelihood" ? 0.3 : 1;
+    const double usual = uses_likelihood() ? relief * defaults.likelihood_lambda : defaults.lambda;
     return lambdas.empty() ? std::vector{usual} : lambdas;
   }
 
@@ -79,7 +81,7 @@ struct TrainingOptions {
       stop.max_passes = 1e6;
     } else if (!has_bound()) {
       stop.max_passes = 20;
-    } else if (solver == "cutting-plane" || uses_likelihood()) {
+    } else if (solver == "cutting-plane") {
       stop.max_passes *= 10;  // It steps once a pass.
     }
     stop.max_passes = max_passes.value_or(stop.max_passes);

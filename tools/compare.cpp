@@ -16,14 +16,19 @@ TrainingOptions options_for(const CompareArguments& arguments, const std::string
   TrainingOptions options = arguments.options;
   options.schedule = schedule;
   options.time_levels = true;
-  // A schedule that stalls never closes its gap, so without a limit the runs have a fixed length.
-  if (!options.max_passes && options.time_limit == 0) {
-    options.max_passes = options.gap || options.absolute_gap ? 300 : 30;
-  }
   options.gap = options.gap.value_or(0);
-  options.validate();
-  require<OptionError>(options.lambdas.size() <= 1, "a comparison needs a single lambda");
   return options;
+}
+
+/// Coarse passes are cheap and some schedules stall, so without a limit of the user's, every run
+/// gets the time that the flat schedule takes for 30 passes.
+double time_limit(const CompareArguments& arguments, const TrainingTask& task) {
+  TrainingOptions flat = options_for(arguments, "flat");
+  if (flat.max_passes || flat.time_limit > 0) {
+    return flat.time_limit;
+  }
+  flat.max_passes = flat.stopping(task.defaults).wants_gap() ? task.defaults.max_passes : 30;
+  return task.solve(flat, {}).front().seconds;
 }
 
 void print_summary(const Comparison& comparison, bool json) {
@@ -49,21 +54,26 @@ void print_summary(const Comparison& comparison, bool json) {
 }  // namespace
 
 void run_compare(const CompareArguments& arguments, const Loader& load) {
-  LoadedTask loaded;
+  for (const std::string& schedule : arguments.schedules) {
+    options_for(arguments, schedule).validate();
+  }
+  require<OptionError>(arguments.options.lambdas.size() <= 1, "a comparison needs a single lambda");
+  std::filesystem::create_directories(arguments.output);
+  require_writable(arguments.output / "index.html");
+  const LoadedTask loaded = load(arguments.data);
+  const TrainingTask& task = loaded.task;
+
+  const double seconds = time_limit(arguments, task);
   std::vector<Contender> contenders;
   for (const std::string& schedule : arguments.schedules) {
-    const auto run = [&loaded, options = options_for(arguments, schedule)](
-                         std::uint64_t seed, const Observer& observer) mutable {
+    TrainingOptions options = options_for(arguments, schedule);
+    options.time_limit = seconds;
+    const auto run = [&task, options](std::uint64_t seed, const Observer& observer) mutable {
       options.seed = seed;
-      return loaded.task.solve(options, observer).front();
+      return task.solve(options, observer).front();
     };
     contenders.push_back({schedule, run});
   }
-  std::filesystem::create_directories(arguments.output);
-  require_writable(arguments.output / "index.html");
-  loaded = load(arguments.data);
-
-  const TrainingTask& task = loaded.task;
   const auto announce = [](const std::string& name, std::uint64_t seed) {
     fmt::print(stderr, "{}, seed {}\n", name, seed);
   };

@@ -11,7 +11,8 @@ int main(int argc, char** argv) {
   const std::filesystem::path folder = argc > 1 ? argv[1] : "schedules";
   const tutorial::SignalSegmentation problem;
   const auto signals = tutorial::make_signals(100, 2000, 1);
-  const hades::BcfwOptions options{.lambda = 1e-3, .stop = {.gap = 0, .max_passes = 40}};
+  const hades::BcfwOptions options{.lambda = 1e-3,
+                                   .stop = {.gap = 0, .max_passes = 1e6, .time_limit = 0.5}};
   for (const bool textbook : {false, true}) {
     hades::ScheduleBenchmark benchmark(problem, signals, textbook ? options.textbook() : options);
     for (const char* name :

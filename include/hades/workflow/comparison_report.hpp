@@ -153,7 +153,8 @@ inline std::string level_table(const Comparison& comparison) {
                   detail::comparison_charts(comparison),
                   "</div>\n<h2>Decoding per level</h2>\n<p>Mean time of a call × calls in a run.\n",
                   detail::level_table(comparison)),
-      "svg { width: 33em; max-width: 100% }\n");
+      "svg { width: 33em; max-width: 100% }\nth { white-space: nowrap }\ntable { font-size: 85% "
+      "}\n");
 }
 
 /// Writes `index.html` and `NAME-seedN.csv` into `folder`, which is made if need be.

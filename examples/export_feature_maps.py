@@ -31,7 +31,10 @@ def load_convolutional(name: str) -> tuple[Backbone, int]:
     layers = model.feature_info.module_name()
 
     def run(batch: torch.Tensor) -> dict[str, torch.Tensor]:
-        return {layer: maps[0].permute(1, 2, 0) for layer, maps in zip(layers, model(batch))}
+        return {
+            layer: maps[0].permute(1, 2, 0)
+            for layer, maps in zip(layers, model(batch), strict=True)
+        }
 
     return run, model.feature_info.reduction()[-1]
 

@@ -12,6 +12,7 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +34,7 @@ def run_hades(program: str, model: str, names: Path) -> dict[str, dict[str, floa
     return {result["name"]: result for result in json.loads(output)["benchmarks"]}
 
 
-def run_skimage(images: list[NDArray[np.generic]]) -> tuple[float, list[NDArray[np.int64]]]:
+def run_skimage(images: Sequence[NDArray[np.generic]]) -> tuple[float, list[NDArray[np.int64]]]:
     """Milliseconds per image, and the superpixels."""
     start = time.perf_counter()
     found = [
@@ -46,7 +47,7 @@ def run_skimage(images: list[NDArray[np.generic]]) -> tuple[float, list[NDArray[
 def achievable(superpixels: list[NDArray[np.int64]], truths: list[NDArray[np.uint8]]) -> float:
     """The accuracy of giving each superpixel its best label."""
     best = labelled = 0
-    for ids, truth in zip(superpixels, truths):
+    for ids, truth in zip(superpixels, truths, strict=True):
         counts = np.zeros((ids.max() + 1, VOID + 1), dtype=np.int64)
         np.add.at(counts, (ids, truth), 1)
         best += counts[:, :VOID].max(axis=1).sum()

@@ -45,6 +45,6 @@ expect 2 'cannot be an output' chain words.crfsuite -o best --probabilities word
 expect 0 'labelled 2 images' tree held.txt -o out --probabilities regions.jsonl --max-marginal
 [[ $(grep -c '"exact":true.*"runs":\[\[0,0,' regions.jsonl) == 2 ]]
 
-verb=eval
+verb='eval'
 expect 0 'pixel accuracy' tree held.txt --report report.html
 grep -q 'regions of height 0' report.html

@@ -33,7 +33,7 @@ cmp labels/scene0.png "$2/labels/scene0.png"
 cmp images/scene40.png "$2/images/scene40.png"
 cmp model again
 
-verb=eval
+verb='eval'
 expect 0 '{"accuracy":0.9' model held.txt --json --report page.html
 grep -q 'Pairwise tables' page.html
 expect 0 'class average' plain held.txt

@@ -33,7 +33,7 @@ predicts reader letters.dat '1\n2\n\n2\n'
 predicts classifier classes '1\n-1\n3\n'
 predicts tagger sets '1,3\n\n3\n'
 
-verb=eval
+verb='eval'
 expect 0 '"chunk_f1":1.0' chunker chunks.txt --json
 expect 0 'chunk F1 100.00' chunker chunks.txt --format conll
 expect 0 '{"accuracy":1.0,"class_average_accuracy":1.0' classifier classes --json

@@ -21,12 +21,12 @@ echo 'U:%x[0,1]' >template
 
 verb=train
 expect 0 '"certified":true,"termination":"gap_reached"' chain chunks.txt -o chunker --json
-expect 0 '"dimension":6}' chain chunks.txt --label-column 0 --template template --no-bias -o other --json
+expect 0 '"dimension":6,' chain chunks.txt --label-column 0 --template template --no-bias -o other --json
 expect 0 'validation accuracy 100.00%' chain letters.dat --validation letters.dat -o reader
-expect 0 '"dimension":8}' chain letters.dat --no-bias --loss normalized -o other --json
+expect 0 '"dimension":8,' chain letters.dat --no-bias --loss normalized -o other --json
 expect 0 gap_reached multiclass classes --class-weight +1=2 -o classifier
 expect 0 gap_reached multiclass classes --costs costs -o other
-expect 0 '"dimension":9}' multilabel sets --label-pairs tree --lambda 0.01 -o tagger --json
+expect 0 '"dimension":9,' multilabel sets --label-pairs tree --lambda 0.01 -o tagger --json
 
 predicts chunker chunks.txt 'B-NP\nI-NP\nB-VP\n\nB-\xe9\n'
 predicts reader letters.dat '1\n2\n\n2\n'

@@ -2,6 +2,7 @@
 #include <hades/exec/threads.hpp>
 #include <hades/learn/bcfw.hpp>
 #include <hades/learn/cutting_plane.hpp>
+#include <hades/learn/lbfgs.hpp>
 #include <hades/learn/online.hpp>
 
 #include "learn/toy_problems.hpp"
@@ -16,5 +17,8 @@ int main() {
   const Result outputs = Bcfw({}, Adaptive{}, threads).train(test::ValuedChoice{}, choices);
   const Result planes = CuttingPlane({}, threads).train(test::Choice{}, choices);
   const Result steps = Subgradient({}, threads).train(test::Choice{}, choices);
-  return *graphs.dual > 0 && *outputs.dual <= planes.primal && *planes.dual <= steps.primal ? 0 : 1;
+  const Result likelihood =
+      Lbfgs({.stop = {.max_passes = 3}}, threads).train(data.crf, data.examples);
+  const bool trained = *graphs.dual > 0 && likelihood.primal > 0;
+  return trained && *outputs.dual <= planes.primal && *planes.dual <= steps.primal ? 0 : 1;
 }

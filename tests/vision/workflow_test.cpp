@@ -298,7 +298,7 @@ REAL_DATA_TEST_CASE("every horse is predicted in one piece", "weizmann-horses") 
 }
 
 REAL_DATA_TEST_CASE("the defaults reach their accuracy on MSRC-21", "msrc21") {
-  const SegmentationModel model = train_on(data_path("msrc21/train.txt"));
+  const SegmentationModel model = train_on(data_path("msrc21/train.txt"), {});
   const ConfusionMatrix pixels = score(model, data_path("msrc21/val.txt"));
   CHECK(pixels.accuracy() > 0.81);
   CHECK(pixels.class_average_accuracy() > 0.72);

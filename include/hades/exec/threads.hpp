@@ -19,11 +19,7 @@ class Threads {
   static constexpr int max_count = 1024;
 
   /// A count of 0 means one worker per core.
-  explicit Threads(int count = 0) : count_(count) {
-    validate(count);
-    if (count_ == 0) {
-      count_ = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-    }
+  explicit Threads(int count = 0) : count_(resolve(count)) {
     if (count_ > 1) {
       pool_ = std::make_shared<detail::ThreadPool>(count_ - 1);
     }
@@ -32,6 +28,12 @@ class Threads {
   static void validate(int count) {
     require<OptionError>(count >= 0 && count <= max_count, "the thread count must be from 0 to ",
                          max_count, ", not ", count);
+  }
+
+  /// The number of workers that `count` stands for.
+  [[nodiscard]] static int resolve(int count) {
+    validate(count);
+    return count > 0 ? count : std::clamp<int>(std::thread::hardware_concurrency(), 1, max_count);
   }
 
   [[nodiscard]] int workers() const { return count_; }

@@ -101,7 +101,7 @@ class BcfwRun {
     }
     update_.prefetch_examples(batch);
     const auto propose = [&](int slot, int worker) {
-      update_.prefetch_contents(batch[std::min(slot + 1, count - 1)]);
+      prefetch(examples_[batch[std::min(slot + 1, count - 1)]].input);
       for_example(batch[slot], [&] { update_.propose(proposals_[slot], worker); });
     };
     placement_.run_batch(executor_, count, propose,

@@ -73,17 +73,12 @@ class BlockUpdate {
     }
   }
 
-  /// Starts to load the larger parts of one example, best called a visit ahead.
-  void prefetch_contents(int example) const {
-    prefetch(examples_[example].input);
-    states_[example].block.prefetch_corners();
-  }
-
   /// Needs `proposal.visit.example` and `.draw`. Proposals that overlap in time must be for
   /// different examples and workers.
   void propose(Proposal& proposal, int worker) {
     Decoder<P>& decoder = decoders_[worker];
     ExampleState& state = states_[proposal.visit.example];
+    state.block.prefetch_corners();
     proposal.attempts.clear();
     proposal.uses.clear();
     proposal.visit.number = state.visits;

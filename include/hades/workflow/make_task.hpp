@@ -18,12 +18,15 @@ template <Predictor P>
 std::vector<Result> solve_by_name(const P& problem, Examples<P> examples,
                                   const TrainingDefaults& defaults, const TrainingOptions& options,
                                   const Observer& observer) {
-  const Threads threads(options.threads);
   const std::vector<double> lambdas = options.lambdas_or(defaults);
   if (options.solver == "bcfw") {
-    const Bcfw solver(options.bcfw(defaults), options.named_schedule(), threads);
-    return solver.train_path(problem, examples, lambdas, observer);
+    // Each thread takes a weight vector's memory, and more than a batch cannot help.
+    const BcfwOptions bcfw = options.bcfw(defaults);
+    const Threads threads(std::min(Threads::resolve(options.threads), bcfw.batch_size));
+    return Bcfw(bcfw, options.named_schedule(), threads)
+        .train_path(problem, examples, lambdas, observer);
   }
+  const Threads threads(options.threads);
   const Stopping stop = options.stopping(defaults);
   std::vector<Result> results;
   for (const double lambda : lambdas) {

@@ -1,1 +1,1 @@
-hades_tests(io SOURCES io/*.cpp LIBRARIES hades::io REAL_DATA)
+hades_tests(io SOURCES io/*.cpp LIBRARIES hades::io)

@@ -45,7 +45,8 @@ class Placement {
     }
     const bool batches_are_long = window_seconds_ > batches_per_window * long_batch_seconds;
     pace_[spread_ ? 1 : 0] = window_seconds_ / window_tasks_;
-    const bool spreading_is_faster = pace_[1] < pace_[0];
+    // A trial alone starts with the data in other cores' caches, so it looks slower than it is.
+    const bool spreading_is_faster = pace_[1] < 0.85 * pace_[0];
     const bool try_the_other = ++windows_ % windows_per_trial == 1;
     spread_ = batches_are_long || spreading_is_faster != try_the_other;
     window_seconds_ = 0;

@@ -21,11 +21,14 @@ namespace hades {
 
 namespace detail {
 
+/// Raise it whenever the same files and options come to give other features.
+inline constexpr int feature_revision = 1;
+
 class Fingerprint {
  public:
   explicit Fingerprint(const Json& settings) {
     std::string bytes;
-    Json::to_cbor(settings, bytes);
+    Json::to_cbor(Json::array({feature_revision, settings}), bytes);
     add(bytes);
   }
 

@@ -12,5 +12,5 @@ endforeach()
 file(CONFIGURE OUTPUT ${folder}/together.cpp CONTENT "${all_includes}")
 
 add_library(headers-alone OBJECT EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(headers-alone PRIVATE hades::io hades::lp)
+target_link_libraries(headers-alone PRIVATE hades::io hades::lp $<TARGET_NAME_IF_EXISTS:hades::mpi>)
 set_target_properties(headers-alone PROPERTIES COMPILE_OPTIONS "-fsyntax-only;-Wall;-Wextra;-Werror")

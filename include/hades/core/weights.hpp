@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include <hades/core/error.hpp>
 #include <hades/core/matrix.hpp>
 
 namespace hades {
@@ -23,6 +24,10 @@ class Weights : public ConstVectorView<double> {
     return *std::construct_at(this, other.data(), other.size());
   }
 };
+
+inline void validate_weights(Weights w, Eigen::Index dimension) {
+  require(w.size() == dimension, "there are ", w.size(), " weights, expected ", dimension);
+}
 
 /// A constraint on one weight.
 enum class Sign : std::uint8_t { any, nonnegative, nonpositive };

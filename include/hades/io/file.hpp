@@ -30,6 +30,11 @@ using OpenFile = std::unique_ptr<std::FILE, CloseFile>;
   fail(path.string(), ": cannot ", verb, ": ", std::generic_category().message(code));
 }
 
+/// What the names of all drafts for `destination` begin with.
+[[nodiscard]] inline std::string draft_prefix(const std::filesystem::path& destination) {
+  return concatenate(".hades-", std::hex, std::filesystem::hash_value(destination.filename()), '-');
+}
+
 /// A new file beside `target`, removed again unless it replaces the target.
 class Draft {
  public:
@@ -42,10 +47,14 @@ class Draft {
         fail_to("write", target_);
       }
     }
-    path_ = destination_.parent_path() / concatenate(".hades-", std::random_device{}(), ".part");
+    path_ = destination_.parent_path() /
+            concatenate(draft_prefix(destination_), std::random_device{}(), ".part");
     file_.reset(std::fopen(path_.c_str(), "wbx"));
     if (!file_) {
       fail_to("write", target_);
+    }
+    if (const auto old = std::filesystem::status(destination_); std::filesystem::exists(old)) {
+      std::filesystem::permissions(path_, old.permissions());
     }
   }
 
@@ -56,13 +65,23 @@ class Draft {
     std::filesystem::remove(path_, ignored);
   }
 
-  void replace_target(std::string_view bytes) {
-    if (const auto old = std::filesystem::status(destination_); std::filesystem::exists(old)) {
-      std::filesystem::permissions(path_, old.permissions());
+  /// Appends to what has been written.
+  void write(std::string_view bytes) {
+    if (!bytes.empty() && std::fwrite(bytes.data(), bytes.size(), 1, file_.get()) != 1) {
+      fail_to("write", target_);
     }
-    const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size() &&
-                         std::fflush(file_.get()) == 0 && fsync(fileno(file_.get())) == 0;
-    if (!written || std::rename(path_.c_str(), destination_.c_str()) != 0) {
+  }
+
+  /// Makes the next write replace the first bytes.
+  void rewind() {
+    if (std::fseek(file_.get(), 0, SEEK_SET) != 0) {
+      fail_to("write", target_);
+    }
+  }
+
+  void replace_target() {
+    if (std::fflush(file_.get()) != 0 || fsync(fileno(file_.get())) != 0 ||
+        std::rename(path_.c_str(), destination_.c_str()) != 0) {
       fail_to("write", target_);
     }
   }
@@ -98,7 +117,20 @@ class Draft {
 
 /// Afterwards `path` holds either all of `bytes` or what it held before, even after a crash.
 inline void write_file(const std::filesystem::path& path, std::string_view bytes) {
-  detail::Draft(path).replace_target(bytes);
+  detail::Draft draft(path);
+  draft.write(bytes);
+  draft.replace_target();
+}
+
+/// Removes the drafts that writers of `path` left behind when they were killed.
+inline void remove_drafts(const std::filesystem::path& path) {
+  const auto destination = std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+  std::error_code ignored;  // A draft that stays only takes up space.
+  for (const auto& file : std::filesystem::directory_iterator(destination.parent_path(), ignored)) {
+    if (file.path().filename().string().starts_with(detail::draft_prefix(destination))) {
+      std::filesystem::remove(file, ignored);
+    }
+  }
 }
 
 /// Throws what `write_file` would throw on opening `path`. Call it before long work.

@@ -95,8 +95,7 @@ class LikelihoodSum {
 template <Probabilistic P, Executor E = Serial>
 [[nodiscard]] double evaluate_likelihood(const P& problem, Examples<P> examples, Weights w,
                                          double lambda, double l1 = 0, const E& executor = {}) {
-  require(std::cmp_equal(w.size(), problem.dimension()), "there are ", w.size(),
-          " weights for a problem of dimension ", problem.dimension());
+  validate_weights(w, problem.dimension());
   detail::LikelihoodSum<P, E> data_term(problem, examples, default_likelihood_shards, executor);
   detail::AlignedVector<double> gradient;
   return data_term(w, Derivative::gradient, gradient).loss + lambda / 2 * w.squaredNorm() +

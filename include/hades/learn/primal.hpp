@@ -29,8 +29,7 @@ struct Primal {
 template <StructuredProblem P, Executor E = Serial>
 [[nodiscard]] Primal evaluate_primal(const P& problem, Examples<P> examples, Weights w,
                                      double lambda, const E& executor = {}) {
-  require(std::cmp_equal(w.size(), problem.dimension()), "there are ", w.size(),
-          " weights for a problem of dimension ", problem.dimension());
+  validate_weights(w, problem.dimension());
   auto decoders = detail::make_decoders(problem, executor.workers(), make_evaluation_oracle<P>);
   std::vector<Primal> terms(examples.size());
   for_each_example(executor, static_cast<int>(examples.size()), [&](int index, int worker) {

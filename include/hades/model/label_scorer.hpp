@@ -129,8 +129,4 @@ class LabelScorer {
   std::vector<double> zeros_;
 };
 
-inline void validate_weights(Weights w, int dimension) {
-  require(w.size() == dimension, "there are ", w.size(), " weights, expected ", dimension);
-}
-
 }  // namespace hades

@@ -13,7 +13,8 @@ function(hades_benchmark name)
                 LIBRARIES benchmark::benchmark_main ${ARG_LIBRARIES})
   set_target_properties(bench-${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(bench-${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  target_compile_definitions(bench-${name} PRIVATE HADES_DATA_DIR="${HADES_DATA_DIR}")
+  target_compile_definitions(bench-${name} PRIVATE HADES_DATA_DIR="${HADES_DATA_DIR}"
+                             HADES_BENCH_DIR="${CMAKE_CURRENT_BINARY_DIR}")
   add_dependencies(benchmarks bench-${name})
 endfunction()
 

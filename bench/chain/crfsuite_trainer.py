@@ -1,6 +1,6 @@
 """Trains CRFsuite on OCR or CoNLL-2000, and prints what training.py compares as JSON.
 
-Usage: crfsuite_trainer.py ocr|conll2000 DATA_FOLDER WORK_FOLDER
+Usage: crfsuite_trainer.py OCR|CoNLL-2000 DATA_FOLDER WORK_FOLDER
        crfsuite_trainer.py convert DATA_FOLDER WORK_FOLDER
 
 Sequences are handed over one at a time, so the peak memory is CRFsuite's own and Python's.
@@ -14,7 +14,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pycrfsuite
-from tagging import Sentence, read_sentences, write_crfsuite
+
+from bench.chain.tagging import Sentence, read_sentences, write_crfsuite
 
 
 def ocr_words(data: Path) -> Iterator[Sentence]:
@@ -38,10 +39,10 @@ def conll_sentences(work: Path) -> Iterator[Sentence]:
 def train(name: str, data: Path, work: Path) -> dict[str, float]:
     """The seconds are those of the iterations alone, without reading or feature generation."""
     trainer = pycrfsuite.Trainer("lbfgs", {"c2": 1}, verbose=False)
-    trainer.set("feature.possible_states", name == "ocr")
-    trainer.set("feature.possible_transitions", name == "ocr")
+    trainer.set("feature.possible_states", name == "OCR")
+    trainer.set("feature.possible_transitions", name == "OCR")
     examples = 0
-    for tokens, labels in ocr_words(data) if name == "ocr" else conll_sentences(work):
+    for tokens, labels in ocr_words(data) if name == "OCR" else conll_sentences(work):
         trainer.append(tokens, labels)
         examples += 1
     trainer.train(str(work / f"{name}.crfsuite-model"))

@@ -7,6 +7,8 @@
 #include <hades/learn/bcfw.hpp>
 #include <hades/model/chain_crf.hpp>
 
+#include "figure.hpp"
+
 namespace step_time {
 
 using namespace hades;
@@ -33,33 +35,31 @@ std::vector<ExampleOf<ChainCrf>> make_sequences() {
 }
 
 /// Times 20 passes from the first step on, so with everything done between passes but without
-/// allocating the weights. The argument multiplies the dimension.
-void chain_step(benchmark::State& state, const BcfwOptions& base) {
-  static const auto examples = make_sequences();
-  const ChainCrf problem(
-      {.labels = labels, .sparse_features = used_features * static_cast<int>(state.range(0))});
-  BcfwOptions options = base;
+/// allocating the weights.
+double step_seconds(Examples<ChainCrf> examples, int features, BcfwOptions options) {
+  const ChainCrf problem({.labels = labels, .sparse_features = features});
   options.stop = {.gap = 0, .max_passes = 20};
-  for ([[maybe_unused]] const auto iteration : state) {
-    Progress first;
-    Progress last;
-    const auto watch = [&](const Progress& progress) {
-      Progress& mark = first.passes == 0 ? first : last;
-      mark.seconds = progress.seconds;
-      mark.passes = progress.passes;
-    };
-    benchmark::DoNotOptimize(Bcfw{options}.train(problem, examples, watch).primal);
-    const double steps = (last.passes - first.passes) * examples.size();
-    state.SetIterationTime((last.seconds - first.seconds) / steps);
-  }
-  state.counters["weights"] = problem.dimension();
+  Progress first;
+  Progress last;
+  const auto watch = [&](const Progress& progress) {
+    Progress& mark = first.passes == 0 ? first : last;
+    mark.seconds = progress.seconds;
+    mark.passes = progress.passes;
+  };
+  benchmark::DoNotOptimize(Bcfw{options}.train(problem, examples, watch).primal);
+  return (last.seconds - first.seconds) / ((last.passes - first.passes) * examples.size());
 }
 
-void once_and_ten_times(benchmark::internal::Benchmark* benchmark) {
-  benchmark->Arg(1)->Arg(10)->UseManualTime()->Iterations(3)->Unit(benchmark::kMicrosecond);
+void with_unused_weights(std::string_view step, const BcfwOptions& options) {
+  const auto examples = make_sequences();
+  bench::print_figure(concatenate(step, " with 2.4 million weights"),
+                      step_seconds(examples, 10 * used_features, options), "a tenth of the weights",
+                      step_seconds(examples, used_features, options));
 }
 
-BENCHMARK_CAPTURE(chain_step, default_solver, BcfwOptions{})->Apply(once_and_ten_times);
-BENCHMARK_CAPTURE(chain_step, textbook, BcfwOptions{}.textbook())->Apply(once_and_ten_times);
+const bool registered = bench::register_once("step", [] {
+  with_unused_weights("A step", {});
+  with_unused_weights("A textbook step", BcfwOptions{}.textbook());
+});
 
 }  // namespace step_time

@@ -1,6 +1,6 @@
 """Times CRFsuite's tagger and hades' on CoNLL-2000, with the same attributes and weight count.
 
-Usage: tagging.py BENCH_CHAIN CONLL2000_FOLDER
+Usage: tagging.py BENCH_CHAIN CONLL2000_FOLDER WORK_FOLDER
 
 Both sides start from attribute names in memory and end with label names; each is the best of
 several runs over the test set.
@@ -10,11 +10,12 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
 import pycrfsuite
+
+from bench.harness import print_figure
 
 WORD_WINDOWS = [(-2,), (-1,), (0,), (1,), (2,), (-1, 0), (0, 1)]
 TAG_WINDOWS = [tuple(range(first, first + n)) for n in (1, 2, 3) for first in range(-2, 4 - n)]
@@ -92,20 +93,18 @@ def hades_speeds(program: str, folder: Path) -> dict[str, float]:
     return speeds
 
 
-def main(program: str, data: Path) -> None:
+def main(program: str, data: Path, folder: Path) -> None:
     training, test = read_sentences(data / "train.txt"), read_sentences(data / "test.txt")
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        write_crfsuite(folder / "train.crfsuite", training)
-        write_crfsuite(folder / "test.crfsuite", test)
-        peer = crfsuite_speed(training, test, folder)
-        speeds = hades_speeds(program, folder)
-    print(f"CRFsuite: {peer:,.0f} tokens/s")
-    for benchmark, speed in speeds.items():
-        print(f"{benchmark}: {speed:,.0f} tokens/s, {speed / peer:.1f}x")
+    write_crfsuite(folder / "train.crfsuite", training)
+    write_crfsuite(folder / "test.crfsuite", test)
+    peer = crfsuite_speed(training, test, folder)
+    speeds = hades_speeds(program, folder)
+    own = 1 / speeds["tag_from_names/real_time"]
+    print_figure("A CoNLL-2000 token, from attribute names", own, "CRFsuite", 1 / peer)
+    print_figure("A CoNLL-2000 token, from numbers", 1 / speeds["tag_from_numbers/real_time"])
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
+    if len(sys.argv) != 4:
         sys.exit(__doc__)
-    main(sys.argv[1], Path(sys.argv[2]))
+    main(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]))

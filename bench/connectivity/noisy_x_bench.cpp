@@ -1,14 +1,15 @@
 // The connected MRF on the noisy X. The arguments are the side, 10 sigma and 10 k; each iteration
 // is the next seed, and counters are means over the seeds.
-#include <chrono>
 #include <cmath>
 #include <cstdint>
 
 #include <benchmark/benchmark.h>
 
+#include <hades/core/stopwatch.hpp>
 #include <hades/inference/graph_cut.hpp>
 #include <hades/polytope/map_lp.hpp>
 
+#include "figure.hpp"
 #include "noisy_x.hpp"
 #include "plain_relaxation.hpp"
 
@@ -28,10 +29,9 @@ void add_to_mean(benchmark::State& state, const char* counter, double value) {
 
 /// Returns what `work` returns, and counts its time under the name `counter`.
 auto timed(benchmark::State& state, const char* counter, auto&& work) {
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch clock;
   auto result = work();
-  const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-  add_to_mean(state, counter, time.count());
+  add_to_mean(state, counter, 1e3 * clock.seconds());
   return result;
 }
 
@@ -39,18 +39,31 @@ MapResult relax(const NoisyX& x) {
   return LpRelaxation<>(connected_foreground).solve(x.model());
 }
 
-void relaxation_against_plain(benchmark::State& state) {
-  std::uint64_t seed = 0;
-  for ([[maybe_unused]] auto iteration : state) {
-    const NoisyX x = instance_of(state, seed++);
-    const double bound = timed(state, "hades_ms", [&] { return relax(x).lower_bound; });
-    const double plain = timed(state, "plain_ms", [&] { return plain_relaxation(x.model()); });
-    if (std::abs(bound - plain) > 1e-4) {
-      state.SkipWithError("the two bounds differ");
-      break;
+/// Prints the mean seconds of the relaxation and of the plain method, and returns them.
+Eigen::Array2d race_relaxations(int side, double sigma, double k, int seeds) {
+  Eigen::Array2d seconds = Eigen::Array2d::Zero();
+  for (int seed = 0; seed < seeds; ++seed) {
+    const NoisyX x(side, sigma, k, seed);
+    const Stopwatch clock;
+    const double bound = relax(x).lower_bound;
+    const double own = clock.seconds();
+    require(std::abs(bound - plain_relaxation(x.model())) <= 1e-4, "the two bounds differ");
+    seconds += Eigen::Array2d(own, clock.seconds() - own) / seeds;
+  }
+  print_figure(concatenate("Relaxation, ", side, " × ", side, ", σ = ", sigma, ", k = ", k),
+               seconds[0], "plain method", seconds[1]);
+  return seconds;
+}
+
+void relaxation_against_plain() {
+  Eigen::Array2d total = Eigen::Array2d::Zero();
+  for (const double sigma : {1.0, 0.6}) {
+    for (const double k : {0.5, 1.0, 2.0, 4.0}) {
+      total += race_relaxations(30, sigma, k, 5);
     }
   }
-  state.counters["ratio"] = state.counters["plain_ms"] / state.counters["hades_ms"];
+  print_figure("Relaxation, those eight together", total[0], "plain method", total[1]);
+  race_relaxations(100, 0.6, 1, 1);
 }
 
 void three_solvers(benchmark::State& state) {
@@ -80,14 +93,8 @@ void heuristic_on_a_large_grid(benchmark::State& state) {
   }
 }
 
-BENCHMARK(relaxation_against_plain)
-    ->ArgsProduct({{30}, {6, 10}, {5, 10, 20, 40}})
-    ->Iterations(5)
-    ->Unit(benchmark::kMillisecond);
-BENCHMARK(relaxation_against_plain)
-    ->Args({100, 6, 10})
-    ->Iterations(1)
-    ->Unit(benchmark::kMillisecond);
+[[maybe_unused]] const bool relaxation_registered =
+    register_once("relaxation_against_plain", relaxation_against_plain);
 BENCHMARK(three_solvers)
     ->ArgsProduct({{30}, {10}, {0, 5, 10, 40}})
     ->ArgsProduct({{100}, {6, 10}, {10, 20}})

@@ -48,11 +48,13 @@ double expand_with_gco(const PairwiseModel<float>& model) {
 }
 
 template <MapSolver Solver>
-void race_gco(benchmark::State& state, const PairwiseModel<float>& model, const Solver& prototype) {
+void race_gco(benchmark::State& state, std::string_view method, const PairwiseModel<float>& model,
+              const Solver& prototype) {
   double energy = 0;
   double gco_energy = 0;
   race(
-      state, [&] { energy = Solver(prototype).solve(model).energy; },
+      state, concatenate(tsukuba_name(state), ", ", method),
+      [&] { energy = Solver(prototype).solve(model).energy; }, "gco",
       [&] { gco_energy = expand_with_gco(model); });
   state.counters["hades_energy"] = energy;
   state.counters["gco_energy"] = gco_energy;
@@ -69,7 +71,7 @@ void trws_against_gco(benchmark::State& state) {
     while (solver.solve(tsukuba->model, messages, 1).energy > goal && sweeps < most_sweeps) {
       ++sweeps;
     }
-    race_gco(state, tsukuba->model, Trws<float>({.max_sweeps = sweeps}));
+    race_gco(state, "TRW-S to gco's energy", tsukuba->model, Trws<float>({.max_sweeps = sweeps}));
     state.counters["sweeps"] = sweeps;
   }
 }
@@ -77,7 +79,7 @@ BENCHMARK(trws_against_gco)->ArgName("cap")->Arg(1)->Arg(2)->Iterations(1);
 
 void expansion_against_gco(benchmark::State& state) {
   if (const auto tsukuba = tsukuba_instance(state, static_cast<float>(state.range(0)))) {
-    race_gco(state, tsukuba->model, AlphaExpansion<float>{});
+    race_gco(state, "α-expansion", tsukuba->model, AlphaExpansion<float>{});
   }
 }
 BENCHMARK(expansion_against_gco)->ArgName("cap")->Arg(1)->Arg(2)->Iterations(1);

@@ -37,7 +37,8 @@ void cut_against_libmaxflow(benchmark::State& state) {
   double energy = 0;
   std::vector<int> labels;
   race(
-      state, [&] { energy = GraphCut<float>{}.solve(instance.model).energy; },
+      state, concatenate("640 × 480 cut, mean edge weight ", state.range(0)),
+      [&] { energy = GraphCut<float>{}.solve(instance.model).energy; }, "libmaxflow",
       [&] { labels = cut_with_libmaxflow(instance.model); });
   state.counters["energy_difference"] = energy - instance.model.energy(labels);
 }

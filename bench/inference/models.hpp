@@ -2,20 +2,23 @@
 #pragma once
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <filesystem>
 #include <limits>
 #include <memory>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include <benchmark/benchmark.h>
 
 #include <hades/core/random.hpp>
+#include <hades/core/stopwatch.hpp>
 #include <hades/graph/pairwise_model.hpp>
 #include <hades/io/image.hpp>
 
+#include "figure.hpp"
 #include "stereo_energy.hpp"
 
 namespace hades::bench {
@@ -77,6 +80,10 @@ inline Instance grid_instance(int rows, int columns, int labels, int smoothing) 
   return instance;
 }
 
+inline std::string tsukuba_name(const benchmark::State& state) {
+  return state.range(0) == 1 ? "Tsukuba, Potts" : "Tsukuba, truncated linear";
+}
+
 /// Potts for a cap of 1. Skips the benchmark where the images are absent.
 inline std::optional<Instance> tsukuba_instance(benchmark::State& state, float cap) {
   const std::filesystem::path folder = HADES_DATA_DIR "/stereo";
@@ -91,13 +98,13 @@ inline std::optional<Instance> tsukuba_instance(benchmark::State& state, float c
   return instance;
 }
 
-/// Runs the two in turn, and reports the fastest run of each and their ratio.
-void race(benchmark::State& state, auto&& ours, auto&& theirs) {
+/// Runs the two in turn, and prints the fastest run of each, divided by the `parts` of a run.
+void race(benchmark::State& state, std::string_view job, auto&& ours, std::string_view peer,
+          auto&& theirs, int parts = 1) {
   const auto keep_fastest = [](double& fastest, auto& work) {
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch clock;
     work();
-    const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-    fastest = std::min(fastest, time.count());
+    fastest = std::min(fastest, clock.seconds());
   };
   double our_time = std::numeric_limits<double>::infinity();
   double their_time = our_time;
@@ -105,9 +112,7 @@ void race(benchmark::State& state, auto&& ours, auto&& theirs) {
     keep_fastest(our_time, ours);
     keep_fastest(their_time, theirs);
   }
-  state.counters["hades_ms"] = our_time;
-  state.counters["other_ms"] = their_time;
-  state.counters["speedup"] = their_time / our_time;
+  print_figure(job, our_time / parts, peer, their_time / parts);
 }
 
 }  // namespace hades::bench

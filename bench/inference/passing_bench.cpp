@@ -14,15 +14,17 @@ namespace {
 /// Both sides run the same sweeps from cold messages and read one labelling. The library's time
 /// includes its validation and set-up.
 template <bool Reweighted>
-void race_textbook(benchmark::State& state, const PairwiseModel<float>& model, int sweeps) {
+void race_textbook(benchmark::State& state, std::string_view name,
+                   const PairwiseModel<float>& model, int sweeps) {
   SequentialMaxProduct<float, Reweighted> solver(
       {.max_sweeps = sweeps, .tolerance = 0, .label_every = sweeps});
   const MapResult result = solver.solve(model);
   TextbookPassing textbook(model, Reweighted);
   double textbook_energy = 0;
   race(
-      state, [&] { benchmark::DoNotOptimize(solver.solve(model).energy); },
-      [&] { textbook_energy = textbook.solve(result.iterations); });
+      state, concatenate(Reweighted ? "A TRW-S sweep, " : "A BP sweep, ", name),
+      [&] { benchmark::DoNotOptimize(solver.solve(model).energy); }, "scalar textbook",
+      [&] { textbook_energy = textbook.solve(result.iterations); }, result.iterations);
   state.counters["sweeps"] = result.iterations;
   state.counters["energy_ratio"] = result.energy / textbook_energy;
   if (Reweighted) {
@@ -31,37 +33,40 @@ void race_textbook(benchmark::State& state, const PairwiseModel<float>& model, i
 }
 
 void bp_general_tables(benchmark::State& state) {
-  race_textbook<false>(state, superpixel_instance(static_cast<int>(state.range(0))).model, 100);
+  const int labels = static_cast<int>(state.range(0));
+  race_textbook<false>(state, concatenate(labels, " labels"), superpixel_instance(labels).model,
+                       100);
 }
-BENCHMARK(bp_general_tables)->Arg(21);
+BENCHMARK(bp_general_tables)->Arg(21)->Iterations(20);
 
 void trws_general_tables(benchmark::State& state) {
   const int labels = static_cast<int>(state.range(0));
-  race_textbook<true>(state, superpixel_instance(labels).model, labels > 100 ? 2 : 100);
+  race_textbook<true>(state, concatenate(labels, " labels"), superpixel_instance(labels).model,
+                      labels > 100 ? 2 : 100);
 }
-BENCHMARK(trws_general_tables)->Arg(2)->Arg(8)->Arg(21)->Arg(60)->Arg(500);
+BENCHMARK(trws_general_tables)->Arg(2)->Arg(21)->Iterations(20);
+BENCHMARK(trws_general_tables)->Arg(500)->Iterations(2);
 
 void trws_tsukuba(benchmark::State& state) {
   if (const auto tsukuba = tsukuba_instance(state, static_cast<float>(state.range(0)))) {
-    race_textbook<true>(state, tsukuba->model, 50);
+    race_textbook<true>(state, tsukuba_name(state), tsukuba->model, 50);
   }
 }
 BENCHMARK(trws_tsukuba)->ArgName("cap")->Arg(1)->Arg(2)->Iterations(2);
 
 /// What a learner pays for each example: validation, set-up, the sweeps and one labelling.
 void bp_warm_call(benchmark::State& state) {
-  const Instance instance = superpixel_instance(static_cast<int>(state.range(0)));
-  const int sweeps = static_cast<int>(state.range(1));
+  constexpr int sweeps = 2;
+  const Instance instance = superpixel_instance(21);
   BeliefPropagation<float> solver({.label_every = sweeps});
   std::vector<float> messages;
+  const Stopwatch clock;
   for ([[maybe_unused]] const auto iteration : state) {
     benchmark::DoNotOptimize(solver.solve(instance.model, messages, sweeps).energy);
   }
+  print_figure("A warm BP call of two sweeps, 21 labels", clock.seconds() / state.iterations());
 }
-BENCHMARK(bp_warm_call)
-    ->ArgNames({"labels", "sweeps"})
-    ->ArgsProduct({{2, 21}, {1, 2}})
-    ->Unit(benchmark::kMicrosecond);
+BENCHMARK(bp_warm_call)->Iterations(5000);
 
 }  // namespace
 }  // namespace hades::bench

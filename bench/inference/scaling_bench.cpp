@@ -16,29 +16,33 @@ double allocated_bytes() {
 }
 
 /// The bytes are those of the graph, the model and the solver's workspace.
-void solve_grid(benchmark::State& state, const MapSolver auto& prototype, int labels) {
+void solve_grid(benchmark::State& state, std::string_view method, const MapSolver auto& prototype,
+                int labels) {
   const int side = static_cast<int>(state.range(0));
   const double pixels = 1.0 * side * side;
   const double before = allocated_bytes();
   const Instance instance = grid_instance(side, side, labels, 15);
+  const Stopwatch clock;
   for ([[maybe_unused]] const auto iteration : state) {
     auto solver = prototype;
     benchmark::DoNotOptimize(solver.solve(instance.model).energy);
     state.counters["bytes_per_pixel"] = (allocated_bytes() - before) / pixels;
   }
-  state.counters["time_per_pixel"] = {
-      pixels, benchmark::Counter::kIsIterationInvariantRate | benchmark::Counter::kInvert};
+  print_figure(concatenate(method, ", per pixel of ", side, "²"),
+               clock.seconds() / pixels / state.iterations());
 }
 
 void cut_scaling(benchmark::State& state) {
-  solve_grid(state, GraphCut<float>{}, 2);
+  solve_grid(state, "A cut", GraphCut<float>{}, 2);
 }
-BENCHMARK(cut_scaling)->Arg(250)->Arg(500)->Arg(1000)->Arg(2000);
+BENCHMARK(cut_scaling)->Arg(250)->Iterations(10);
+BENCHMARK(cut_scaling)->Arg(1000)->Arg(2000)->Iterations(1);
 
 void trws_scaling(benchmark::State& state) {
-  solve_grid(state, Trws<float>({.max_sweeps = 10}), 16);
+  solve_grid(state, "10 TRW-S sweeps, 16 labels", Trws<float>({.max_sweeps = 10}), 16);
 }
-BENCHMARK(trws_scaling)->Arg(250)->Arg(500)->Arg(1000)->Arg(2000);
+BENCHMARK(trws_scaling)->Arg(250)->Iterations(10);
+BENCHMARK(trws_scaling)->Arg(1000)->Arg(2000)->Iterations(1);
 
 }  // namespace
 }  // namespace hades::bench

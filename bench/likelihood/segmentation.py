@@ -5,13 +5,13 @@ Usage: segmentation.py HADES MSRC21_FOLDER WORK_FOLDER [size|features|piecewise|
 Each model trains on one thread, on train.txt or a part of it, and is scored on test.txt.
 """
 
-import json
 import random
-import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from bench.harness import run
 
 TREE = ("--tree", "--solver", "lbfgs")
 
@@ -24,11 +24,7 @@ class Bench:
 
     def run(self, *arguments: object) -> dict[str, Any]:
         shared = ("--json", "--threads", 1, "--feature-cache", self.work / "cache")
-        command = [str(word) for word in (self.hades, *arguments, *shared, "--skip-unlabelled")]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-        if done.returncode != 0:
-            sys.exit(done.stderr)
-        return dict(json.loads(done.stdout))
+        return run(self.hades, *arguments, *shared, "--skip-unlabelled")
 
     def row(self, name: str, *options: object, images: Path | None = None) -> None:
         model = self.work / "model.hades"

@@ -61,8 +61,7 @@ class Liblinear {
 };
 
 /// `cost` is LIBLINEAR's C.
-double against_liblinear(benchmark::UserCounters& counters, const GeneratedClasses& data,
-                         double cost) {
+void against_liblinear(std::string_view shape, const GeneratedClasses& data, double cost) {
   const Examples<Multiclass> examples = data.examples;
   const double lambda = 1 / (cost * std::ssize(examples));
   const double target =
@@ -73,20 +72,20 @@ double against_liblinear(benchmark::UserCounters& counters, const GeneratedClass
   Liblinear peer(data);
   for (double tolerance = 1; tolerance > 1e-5; tolerance /= 2) {
     if (const auto [seconds, w] = peer.solve(lambda, tolerance); primal(w) <= target) {
-      record(counters, "liblinear", seconds, own);
-      break;
+      print_figure(concatenate(shape, ", C = ", cost), own, "LIBLINEAR", seconds);
+      return;
     }
   }
-  return own;
+  fail("LIBLINEAR did not reach the target");
 }
 
 const bool registered = [] {
   for (const double cost : {1, 10}) {
-    register_once(concatenate("multiclass/dense/C:", cost), [cost](auto& counters) {
-      return against_liblinear(counters, dense_classes(20'000, 10, 100), cost);
+    register_once(concatenate("multiclass/dense/C:", cost), [cost] {
+      against_liblinear("Dense, 10 classes", dense_classes(20'000, 10, 100), cost);
     });
-    register_once(concatenate("multiclass/sparse/C:", cost), [cost](auto& counters) {
-      return against_liblinear(counters, sparse_classes(20'000, 20, 50'000, 60), cost);
+    register_once(concatenate("multiclass/sparse/C:", cost), [cost] {
+      against_liblinear("Sparse, 20 classes", sparse_classes(20'000, 20, 50'000, 60), cost);
     });
   }
   return true;

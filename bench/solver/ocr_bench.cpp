@@ -19,22 +19,22 @@ TrainingData<ChainCrf> read_ocr() {
 }
 
 /// `optimum` is a lower bound on it.
-double to_a_thousandth(benchmark::UserCounters& counters, double lambda, double optimum) {
+void to_a_thousandth(double lambda, double optimum) {
   const auto data = read_ocr();
   const Examples<ChainCrf> examples = data.examples;
   const Measure primal = primal_of(data.problem, examples, lambda);
   const double target = 1.001 * optimum;
   const double own =
       race(bcfw_runner(data.problem, examples, {.lambda = lambda}), primal, target, 5, 4);
-  record(counters, "textbook",
-         race(dense_bcfw_runner(data.problem, examples, lambda), primal, target, 1, 4), own);
-  record(counters, "dlib", race(dlib_runner(data.problem, examples, lambda), primal, target, 1, 4),
-         own);
-  return own;
+  const std::string job = concatenate("OCR, λ = ", lambda, ", to 0.1% of the optimum");
+  print_figure(job, own, "textbook BCFW",
+               race(dense_bcfw_runner(data.problem, examples, lambda), primal, target, 1, 4));
+  print_figure(job, own, "dlib",
+               race(dlib_runner(data.problem, examples, lambda), primal, target, 1, 4));
 }
 
 /// Each side runs to its own proof, so hades's stopping checks count.
-double to_a_certificate(benchmark::UserCounters& counters) {
+void to_a_certificate() {
   constexpr double lambda = 0.001;
   constexpr double gap = 1e-4;
   const auto data = read_ocr();
@@ -43,35 +43,33 @@ double to_a_certificate(benchmark::UserCounters& counters) {
   require(result.certified && *result.gap() <= gap, "the gap was not reached");
   const Stopwatch clock;
   dlib_runner(data.problem, Examples<ChainCrf>(data.examples), lambda, gap)(0, {});
-  record(counters, "dlib", clock.seconds(), result.seconds);
-  return result.seconds;
+  print_figure("OCR, λ = 0.001, to a certified gap of 1e-4", result.seconds, "dlib",
+               clock.seconds());
 }
 
 /// Runs give the same bits on any number of threads, so equal passes mean an equal primal.
-double two_threads(benchmark::UserCounters& counters, const TrainingData<ChainCrf>& data,
-                   const BcfwOptions& options) {
+void two_threads(std::string_view job, const TrainingData<ChainCrf>& data,
+                 const BcfwOptions& options) {
   const auto seconds = [&](int threads) {
     return Bcfw(options, Adaptive{}, Threads(threads)).train(data.problem, data.examples).seconds;
   };
   const double own = Spread::of({seconds(2), seconds(2), seconds(2)}).median;
-  record(counters, "one_thread", Spread::of({seconds(1), seconds(1), seconds(1)}).median, own);
-  return own;
+  print_figure(job, own, "one thread", Spread::of({seconds(1), seconds(1), seconds(1)}).median);
 }
 
 const bool registered[] = {
-    register_once("ocr/lambda:0.01",
-                  [](auto& counters) { return to_a_thousandth(counters, 0.01, 3.971216); }),
-    register_once("ocr/lambda:0.001",
-                  [](auto& counters) { return to_a_thousandth(counters, 0.001, 2.949656); }),
+    register_once("ocr/lambda:0.01", [] { to_a_thousandth(0.01, 3.971216); }),
+    register_once("ocr/lambda:0.001", [] { to_a_thousandth(0.001, 2.949656); }),
     register_once("ocr/certified", to_a_certificate),
     register_once("threads/ocr",
-                  [](auto& counters) {
-                    return two_threads(counters, read_ocr(),
-                                       {.lambda = 0.001, .stop = {.gap = 0.001}});
+                  [] {
+                    two_threads("OCR on two threads", read_ocr(),
+                                {.lambda = 0.001, .stop = {.gap = 0.001}});
                   }),
-    register_once("threads/conll", [](auto& counters) {
-      return two_threads(counters, read_chain_data({HADES_DATA_DIR "/conll2000/train.txt"}),
-                         {.lambda = 0.003, .stop = {.gap = 0.1}});
+    register_once("threads/conll", [] {
+      two_threads("CoNLL-2000 on two threads",
+                  read_chain_data({HADES_DATA_DIR "/conll2000/train.txt"}),
+                  {.lambda = 0.003, .stop = {.gap = 0.1}});
     })};
 
 }  // namespace ocr_bench

@@ -3,13 +3,14 @@
 
 #include <cmath>
 #include <functional>
-#include <string>
 #include <vector>
 
 #include <benchmark/benchmark.h>
 
 #include <hades/exec/threads.hpp>
 #include <hades/workflow/compare.hpp>
+
+#include "figure.hpp"
 
 namespace hades::bench {
 
@@ -52,32 +53,6 @@ inline double race(const Runner& run, const Measure& primal, double target, int 
     seconds.push_back(seconds_to(tracer.rows(), target));
   }
   return Spread::of(seconds).median;
-}
-
-/// Registers a benchmark that runs once. `measure` sets its counters and returns hades's seconds.
-inline bool register_once(const std::string& name,
-                          std::function<double(benchmark::UserCounters&)> measure) {
-  const auto body = [measure = std::move(measure)](benchmark::State& state) {
-    for ([[maybe_unused]] auto iteration : state) {
-      try {
-        state.SetIterationTime(std::min(measure(state.counters), 1e6));
-      } catch (const Error& error) {
-        state.SkipWithError(error.what());
-      }
-    }
-  };
-  benchmark::RegisterBenchmark(name.c_str(), body)
-      ->Iterations(1)
-      ->UseManualTime()
-      ->Unit(benchmark::kMillisecond);
-  return true;
-}
-
-/// Records a rival's seconds, and their ratio to `own`.
-inline void record(benchmark::UserCounters& counters, const std::string& rival, double seconds,
-                   double own) {
-  counters[rival + "_s"] = seconds;
-  counters[rival + "_ratio"] = seconds / own;
 }
 
 }  // namespace hades::bench

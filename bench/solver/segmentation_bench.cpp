@@ -13,9 +13,8 @@ using namespace hades::bench;
 constexpr double lambda = 1e-4;
 
 SegmentationData read_images(const std::string& data_set, const SegmentationOptions& options = {}) {
-  const auto cache = std::filesystem::temp_directory_path() / "hades-bench-features";
   return read_segmentation_data({HADES_DATA_DIR "/" + data_set + "/train.txt"}, options,
-                                {.cache = cache}, Threads{});
+                                {.cache = HADES_BENCH_DIR "/features"}, Threads{});
 }
 
 /// The primal of the flat schedule after some passes, and the seconds that those took.
@@ -31,7 +30,7 @@ TraceRow flat_mark(const P& problem, Examples<P> examples, BcfwOptions options, 
 }
 
 /// Seconds to the primal that textbook flat BCFW has after `passes`.
-double against_textbook(benchmark::UserCounters& counters, double passes, bool with_dlib) {
+void against_textbook(double passes, bool with_dlib) {
   const SegmentationData data = read_images("msrc21");
   const Examples<SegmentationCrf> examples = data.examples;
   const BcfwOptions textbook = BcfwOptions{.lambda = lambda}.textbook();
@@ -42,21 +41,19 @@ double against_textbook(benchmark::UserCounters& counters, double passes, bool w
                 primal, mark.primal, 3, passes / 4);
   };
   const double own = seconds({.lambda = lambda}, 1);
+  const std::string job = concatenate("MSRC-21, to the ", passes, "-pass mark");
+  print_figure(job, own, "textbook, flat", mark.seconds);
   if (with_dlib) {
-    record(counters, "dlib",
-           race(dlib_runner(data.problem, examples, lambda), primal, mark.primal, 1, 10), own);
-    return own;
+    print_figure(job, own, "dlib",
+                 race(dlib_runner(data.problem, examples, lambda), primal, mark.primal, 1, 10));
   }
-  record(counters, "flat", mark.seconds, own);
-  counters["flat_over_textbook_adaptive"] = mark.seconds / seconds(textbook, 1);
-  counters["one_thread_over_two"] = own / seconds({.lambda = lambda}, 2);
-  return own;
+  print_figure(job + ", by textbook steps", seconds(textbook, 1), "textbook, flat", mark.seconds);
+  print_figure(job + ", on two threads", seconds({.lambda = lambda}, 2), "one thread", own);
 }
 
 /// The default solver with Adaptive and with Flat, to Flat's primal after 30 passes of each seed.
 template <StructuredProblem P>
-double adaptive_against_flat(benchmark::UserCounters& counters, const P& problem,
-                             Examples<P> examples) {
+void adaptive_against_flat(std::string_view job, const P& problem, Examples<P> examples) {
   const Measure primal = primal_of(problem, examples, lambda);
   std::vector<double> adaptive;
   std::vector<double> flat;
@@ -71,37 +68,31 @@ double adaptive_against_flat(benchmark::UserCounters& counters, const P& problem
     adaptive.push_back(race(run_this_seed, primal, mark.primal, 1, 10));
     flat.push_back(mark.seconds);
   }
-  record(counters, "flat", Spread::of(flat).median, Spread::of(adaptive).median);
-  return Spread::of(adaptive).median;
+  print_figure(job, Spread::of(adaptive).median, "`Flat`", Spread::of(flat).median);
 }
 
-double adaptive_on_images(benchmark::UserCounters& counters, const std::string& data_set,
-                          const SegmentationOptions& options) {
+void adaptive_on_images(std::string_view job, const std::string& data_set,
+                        const SegmentationOptions& options) {
   const SegmentationData data = read_images(data_set, options);
-  return adaptive_against_flat<SegmentationCrf>(counters, data.problem, data.examples);
+  adaptive_against_flat<SegmentationCrf>(job, data.problem, data.examples);
 }
 
 const bool registered[] = {
-    register_once("msrc/passes:2",
-                  [](auto& counters) { return against_textbook(counters, 2, false); }),
-    register_once("msrc/passes:30",
-                  [](auto& counters) { return against_textbook(counters, 30, false); }),
-    register_once("msrc/dlib", [](auto& counters) { return against_textbook(counters, 30, true); }),
-    register_once(
-        "adaptive/horses",
-        [](auto& counters) { return adaptive_on_images(counters, "weizmann-horses", {}); }),
+    register_once("msrc/passes:2", [] { against_textbook(2, false); }),
+    register_once("msrc/passes:30", [] { against_textbook(30, true); }),
+    register_once("adaptive/horses",
+                  [] { adaptive_on_images("Weizmann horses", "weizmann-horses", {}); }),
     register_once("adaptive/quadtree",
-                  [](auto& counters) {
-                    return adaptive_on_images(counters, "msrc21",
-                                              {.features = {.quantizer = "quadtree"}});
+                  [] {
+                    adaptive_on_images("MSRC-21, quadtree", "msrc21",
+                                       {.features = {.quantizer = "quadtree"}});
                   }),
-    register_once("adaptive/unary",
-                  [](auto& counters) {
-                    return adaptive_on_images(counters, "msrc21", {.unary_only = true});
-                  }),
-    register_once("adaptive/signal", [](auto& counters) {
-      return adaptive_against_flat<tutorial::SignalSegmentation>(
-          counters, {}, tutorial::make_signals(100, 4000, 1));
+    register_once(
+        "adaptive/unary",
+        [] { adaptive_on_images("MSRC-21, unary only", "msrc21", {.unary_only = true}); }),
+    register_once("adaptive/signal", [] {
+      adaptive_against_flat<tutorial::SignalSegmentation>("The tutorial's signal", {},
+                                                          tutorial::make_signals(100, 4000, 1));
     })};
 
 }  // namespace segmentation_bench

@@ -1,7 +1,3 @@
-hades_program(bench-schedules SOURCES solver/schedules.cpp)
-target_include_directories(bench-schedules PRIVATE ${PROJECT_SOURCE_DIR}/examples)
-add_dependencies(benchmarks bench-schedules)
-
 find_library(HADES_DLIB dlib)
 find_library(HADES_LIBLINEAR linear)
 find_library(HADES_OPENBLAS openblas)

@@ -1,14 +1,17 @@
 // Compares every built-in schedule on generated signals, with the default and the textbook solver.
-// It writes traces and pages under the folder that it is given, and prints the times to a target.
+// It writes traces and pages into build/release/bench/schedules, and prints the times to a target.
 #include <iostream>
 
 #include <hades/schedule/parse.hpp>
 #include <hades/workflow/comparison_report.hpp>
 
+#include "figure.hpp"
 #include "signal.hpp"
 
-int main(int argc, char** argv) {
-  const std::filesystem::path folder = argc > 1 ? argv[1] : "schedules";
+namespace schedules_bench {
+
+void compare_schedules() {
+  const std::filesystem::path folder = HADES_BENCH_DIR "/schedules";
   const tutorial::SignalSegmentation problem;
   const auto signals = tutorial::make_signals(100, 2000, 1);
   const hades::BcfwOptions options{.lambda = 1e-3,
@@ -30,3 +33,7 @@ int main(int argc, char** argv) {
     }
   }
 }
+
+const bool registered = hades::bench::register_once("schedules", compare_schedules);
+
+}  // namespace schedules_bench

@@ -58,7 +58,7 @@ void run_compare(const CompareArguments& arguments, const Loader& load) {
     options_for(arguments, schedule).validate();
   }
   require<OptionError>(arguments.options.lambdas.size() <= 1, "a comparison needs a single lambda");
-  std::filesystem::create_directories(arguments.output);
+  make_folder(arguments.output);
   require_writable(arguments.output / "index.html");
   const LoadedTask loaded = load(arguments.data);
   const TrainingTask& task = loaded.task;

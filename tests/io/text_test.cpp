@@ -5,10 +5,15 @@
 #include <hades/io/markup.hpp>
 #include <hades/io/text.hpp>
 
+#include "support/scratch_folder.hpp"
+
 TEST_CASE("every kind of line ending gives the same lines") {
-  for (const char* text : {"a b\n\nc\n", "a b\r\n\r\nc", "a b\r\rc\r",
-                           "\xEF\xBB\xBF"
-                           "a b\n\nc"}) {
+  for (const char* text :
+       {"a b\n\nc\n", "a b\r\n\r\nc", "a b\r\rc\r", "a b\r\rc\n", "a b\r\r\n\r\r\nc",
+        "a b\n\n\xEF\xBB\xBF"
+        "c",
+        "\xEF\xBB\xBF"
+        "a b\n\nc"}) {
     hades::TextReader reader(text, "file");
     CHECK(reader.next_line() == "a b");
     CHECK(reader.next_line() == "");
@@ -16,6 +21,24 @@ TEST_CASE("every kind of line ending gives the same lines") {
     CHECK_FALSE(reader.next_line());
     CHECK_THROWS_WITH((void)reader.number<double>("1,5", "the value"),
                       "file:3: the value is '1,5', expected a finite number");
+  }
+}
+
+TEST_CASE("a file gives the same lines wherever its pieces end") {
+  const hades::test::ScratchFolder folder;
+  for (const std::size_t length : {65533, 65534, 65535, 65536, 300'000}) {
+    const std::string first(length, 'x');
+    hades::TextReader reader(folder.write("file", first + "\r\n\r\nlast"));
+    for (int round = 0; round < 2; ++round) {
+      CHECK(reader.bytes_left() == length + 8);
+      CHECK((reader.next_line() == first));
+      CHECK(reader.bytes_left() == 6);
+      CHECK(reader.next_line() == "");
+      CHECK(reader.next_line() == "last");
+      CHECK_FALSE(reader.next_line());
+      CHECK(reader.line_number() == 3);
+      reader.rewind();
+    }
   }
 }
 

@@ -14,6 +14,7 @@
 #include "scenes.hpp"
 #include "support/real_data.hpp"
 #include "support/scratch_folder.hpp"
+#include "support/thread_ranks.hpp"
 
 namespace hades::test::workflow {
 
@@ -148,6 +149,37 @@ TEST_CASE("a model of the first release still opens and predicts") {
   const scenes::Scene scene = scenes::make_scene(150, 200, 2);
   const LabelImage labels = model.predict({scene.image});
   CHECK((labels.view().array() == scene.labels.view().array()).count() > 0.95 * 150 * 200);
+}
+
+TEST_CASE_FIXTURE(Scenes,
+                  "each rank holds its share of the images, and the problem of one process") {
+  SegmentationOptions options = quick_options();
+  options.loss = "balanced";
+  const SegmentationData whole = read_segmentation_data({train}, options);
+  const auto check_share = [&](const Group& group, const fs::path& cache) {
+    const SegmentationData part =
+        read_segmentation_data({train}, options, {.cache = cache}, Threads{1}, group);
+    CHECK((detail::save_encoder(part.encoder) == detail::save_encoder(whole.encoder)));
+    CHECK(part.problem.layout().options().loss.class_weights ==
+          whole.problem.layout().options().loss.class_weights);
+    CHECK(part.defaults.likelihood_lambda == whole.defaults.likelihood_lambda);
+    CHECK(std::ssize(part.examples) == group.share().size(8));
+    for (int position = 0; position < std::ssize(part.examples); ++position) {
+      const GraphExample& own = part.examples[position];
+      const GraphExample& expected = whole.examples[group.share().number(position)];
+      CHECK(own.input.graph().node_features == expected.input.graph().node_features);
+      CHECK(own.input.graph().shared_features == expected.input.graph().shared_features);
+      CHECK(own.truth == expected.truth);
+    }
+  };
+  on_ranks(9, [&](const Group& group) { check_share(group, {}); });
+  on_ranks(3, [&](const Group& group) { check_share(group, folder / "cache"); });
+  on_ranks(2, [&](const Group& group) {  // Only one of them has the filled cache.
+    check_share(group, folder / (group.leads() ? "cache" : "other"));
+  });
+  folder.write("images/scene5.png", "damaged");
+  CHECK_REFUSES(on_ranks(2, [&](const Group& group) { check_share(group, {}); }),
+                "scene5.png: cannot read the image");
 }
 
 TEST_CASE_FIXTURE(Scenes, "bad labels are named") {

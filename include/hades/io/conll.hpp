@@ -1,9 +1,12 @@
 // Column files, a token a line and a blank line after each sentence: CoNLL and CoNLL-U.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <deque>
 #include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -37,6 +40,7 @@ namespace detail {
 /// must have `columns` of them; 0 takes the count from the first token.
 void read_sentences(TextReader& reader, int columns, const SentenceVisitor& visit, auto&& split) {
   Sentence sentence;
+  std::deque<std::string> token_lines;  // What the cells view. Growing a deque moves nothing.
   const auto finish_sentence = [&] {
     if (!sentence.cells.empty()) {
       sentence.columns = columns;
@@ -52,7 +56,8 @@ void read_sentences(TextReader& reader, int columns, const SentenceVisitor& visi
       continue;
     }
     const std::size_t before = sentence.cells.size();
-    split(line, sentence.cells);
+    token_lines.resize(std::max(token_lines.size(), sentence.lines.size() + 1));
+    split(token_lines[sentence.lines.size()] = line, sentence.cells);
     if (const int found = static_cast<int>(sentence.cells.size() - before); found > 0) {
       columns = columns == 0 ? found : columns;
       if (found != columns) {

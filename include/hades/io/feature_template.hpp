@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/ascii.hpp>
 #include <hades/io/attribute_sequence.hpp>
 #include <hades/io/conll.hpp>
 #include <hades/io/text.hpp>
@@ -35,7 +36,7 @@ inline void append_cell(std::string_view cell, int /*count*/, std::string& out) 
 
 inline void append_lower(std::string_view cell, int /*count*/, std::string& out) {
   for (const char byte : cell) {
-    out += byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte - 'A' + 'a') : byte;
+    out += lower_case(byte);
   }
 }
 

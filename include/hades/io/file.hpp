@@ -1,7 +1,6 @@
-// Whole files, read in one piece and written atomically.
+// Files and folders. A file is written whole or not at all.
 #pragma once
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -14,9 +13,24 @@
 
 #include <unistd.h>
 
+#include <hades/core/ascii.hpp>
 #include <hades/core/error.hpp>
 
 namespace hades {
+
+/// A path that cannot be looked up, such as one that is too long, counts as absent.
+[[nodiscard]] inline std::filesystem::file_status status_of(const std::filesystem::path& path) {
+  std::error_code absent;
+  return std::filesystem::status(path, absent);
+}
+
+/// The absolute path with its links followed: one spelling for each file, existing or not.
+[[nodiscard]] inline std::filesystem::path resolved(const std::filesystem::path& path) {
+  std::error_code error;  // Reading or writing the path will name the fault.
+  const auto found =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+  return error ? path : found;
+}
 
 namespace detail {
 
@@ -35,12 +49,32 @@ using OpenFile = std::unique_ptr<std::FILE, CloseFile>;
   return concatenate(".hades-", std::hex, std::filesystem::hash_value(destination.filename()), '-');
 }
 
+[[nodiscard]] inline OpenFile open_to_read(const std::filesystem::path& path) {
+  OpenFile file(std::fopen(path.c_str(), "rb"));
+  if (!file) {
+    fail_to("read", path);
+  }
+  return file;
+}
+
+/// Appends up to `count` bytes of `file` to `bytes`, and returns how many there were.
+inline std::size_t read_more(std::FILE* file, const std::filesystem::path& path, std::size_t count,
+                             std::string& bytes) {
+  const std::size_t before = bytes.size();
+  bytes.resize(before + count);
+  bytes.resize(before + std::fread(&bytes[before], 1, count, file));
+  if (std::ferror(file) != 0) {
+    fail_to("read", path);
+  }
+  return bytes.size() - before;
+}
+
 /// A new file beside `target`, removed again unless it replaces the target.
 class Draft {
  public:
   explicit Draft(const std::filesystem::path& target)
-      : target_(target), destination_(std::filesystem::weakly_canonical(target)) {
-    if (std::filesystem::exists(destination_)) {
+      : target_(target), destination_(resolved(target)) {
+    if (exists(status_of(destination_))) {
       require(std::filesystem::is_regular_file(destination_), target.string(),
               ": cannot write: it is not a regular file");
       if (access(destination_.c_str(), W_OK) != 0) {
@@ -53,7 +87,7 @@ class Draft {
     if (!file_) {
       fail_to("write", target_);
     }
-    if (const auto old = std::filesystem::status(destination_); std::filesystem::exists(old)) {
+    if (const auto old = status_of(destination_); exists(old)) {
       std::filesystem::permissions(path_, old.permissions());
     }
   }
@@ -97,21 +131,12 @@ class Draft {
 
 /// The bytes of a file or a pipe.
 [[nodiscard]] inline std::string read_file(const std::filesystem::path& path) {
-  const detail::OpenFile file(std::fopen(path.c_str(), "rb"));
-  if (!file) {
-    detail::fail_to("read", path);
+  const detail::OpenFile file = detail::open_to_read(path);
+  std::size_t step = is_regular_file(status_of(path)) ? file_size(path) + 1 : 4096;
+  std::string bytes;
+  while (detail::read_more(file.get(), path, step, bytes) == step) {
+    step = bytes.size();
   }
-  const bool has_size = std::filesystem::is_regular_file(path);
-  std::string bytes(has_size ? std::filesystem::file_size(path) + 1 : 4096, '\0');
-  std::size_t filled = 0;
-  while ((filled += std::fread(&bytes[filled], 1, bytes.size() - filled, file.get())) ==
-         bytes.size()) {
-    bytes.resize(2 * filled);
-  }
-  if (std::ferror(file.get()) != 0) {
-    detail::fail_to("read", path);
-  }
-  bytes.resize(filled);
   return bytes;
 }
 
@@ -141,10 +166,6 @@ inline void require_writable(const std::filesystem::path& path) {
 /// Throws an OptionError if writing `output` would replace one of `others`. Empty paths are unset.
 inline void require_not_among(const std::filesystem::path& output,
                               std::span<const std::filesystem::path> others) {
-  const auto resolved = [](const std::filesystem::path& path) {
-    std::error_code ignored;  // Reading or writing the path will name the fault.
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
-  };
   const std::filesystem::path target = output.empty() ? output : resolved(output);
   for (const std::filesystem::path& other : others) {
     require<OptionError>(target.empty() || other.empty() || target != resolved(other),
@@ -153,13 +174,16 @@ inline void require_not_among(const std::filesystem::path& output,
   }
 }
 
+/// Makes the folder and those above it, as far as they are missing.
+inline void make_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  create_directories(folder, error);
+  require(!error, folder.string(), ": cannot make this folder: ", error.message());
+}
+
 /// The extension with its dot, in lower case.
 [[nodiscard]] inline std::string extension_of(const std::filesystem::path& path) {
-  std::string extension = path.extension().string();
-  std::ranges::transform(extension, extension.begin(), [](char letter) {
-    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  });
-  return extension;
+  return lower_case(path.extension().string());
 }
 
 }  // namespace hades

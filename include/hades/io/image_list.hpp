@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <filesystem>
 #include <optional>
 #include <span>
@@ -55,8 +54,8 @@ inline constexpr std::array<FolderLayout, 3> folder_layouts{{
     const std::filesystem::path root = list.parent_path() / step;
     for (const bool with_labels : {true, false}) {
       for (const FolderLayout& layout : folder_layouts) {
-        if (is_directory(root / layout.images) &&
-            (!with_labels || is_directory(root / layout.labels))) {
+        if (is_directory(status_of(root / layout.images)) &&
+            (!with_labels || is_directory(status_of(root / layout.labels)))) {
           return {root, layout};
         }
       }
@@ -72,13 +71,16 @@ inline constexpr std::array<FolderLayout, 3> folder_layouts{{
   for (const std::string& stem : stems) {
     for (const std::string_view extension : image_extensions) {
       std::string capitals(extension);
-      std::ranges::transform(capitals, capitals.begin(), [](char c) { return std::toupper(c); });
+      std::ranges::transform(capitals, capitals.begin(),
+                             [](char byte) { return upper_case(byte); });
       for (const std::filesystem::path path : {stem + std::string(extension), stem + capitals}) {
-        std::error_code absent;
-        if (exists(path, absent) && found && !equivalent(path, *found)) {
+        if (!exists(status_of(path))) {
+          continue;
+        }
+        if (found && !equivalent(path, *found)) {
           list.fail("both ", found->string(), " and ", path.string(), " fit this name");
         }
-        found = exists(path, absent) ? path : found;
+        found = path;
       }
     }
   }
@@ -97,8 +99,9 @@ inline constexpr std::array<FolderLayout, 3> folder_layouts{{
     name.replace_extension();
   }
   const std::string image_stem = (root / layout.images / name).string();
-  const auto image =
-      is_file_name && exists(as_written) ? as_written : find_image_file({image_stem}, list);
+  const auto image = is_file_name && exists(status_of(as_written))
+                         ? as_written
+                         : find_image_file({image_stem}, list);
   if (!image) {
     list.fail("there is no PNG, JPEG or BMP image ", excerpt(line), " in ",
               (root / layout.images).string());
@@ -132,8 +135,8 @@ inline constexpr std::array<FolderLayout, 3> folder_layouts{{
   const auto [root, layout] = detail::find_layout(path);
   ImageList list;
   list.legend_file = root / "classes.txt";
-  list.legend =
-      exists(list.legend_file) ? read_legend(TextReader(list.legend_file)) : layout.legend();
+  list.legend = exists(status_of(list.legend_file)) ? read_legend(TextReader(list.legend_file))
+                                                    : layout.legend();
   while (const std::optional<std::string_view> line = reader.next_line()) {
     if (const std::string_view name = trimmed(*line); !name.empty() && !name.starts_with('#')) {
       list.images.push_back(detail::find_files(name, root, layout, reader));
@@ -145,7 +148,7 @@ inline constexpr std::array<FolderLayout, 3> folder_layouts{{
 
 /// The images of a list or a folder, or a single one.
 [[nodiscard]] inline std::vector<ImageFiles> find_images(const std::filesystem::path& path) {
-  if (!is_directory(path)) {
+  if (!is_directory(status_of(path))) {
     return detail::has_image_extension(path) ? std::vector{ImageFiles{path.stem().string(), path}}
                                              : read_image_list(path).images;
   }
@@ -165,9 +168,9 @@ inline void attach_feature_maps(std::span<ImageFiles> images,
                                 std::span<const std::filesystem::path> folders) {
   for (const std::filesystem::path& folder : folders) {
     std::vector<std::filesystem::path> layers = detail::folder_entries(folder);
-    std::erase_if(layers, [](const auto& entry) { return !is_directory(entry); });
+    std::erase_if(layers, [](const auto& entry) { return !is_directory(status_of(entry)); });
     const auto lies_here = [&](const ImageFiles& files) {
-      return exists(folder / (files.name + ".npy"));
+      return exists(status_of(folder / (files.name + ".npy")));
     };
     if (layers.empty() || std::ranges::any_of(images, lies_here)) {
       layers = {folder};
@@ -175,7 +178,7 @@ inline void attach_feature_maps(std::span<ImageFiles> images,
     for (ImageFiles& files : images) {
       for (const std::filesystem::path& layer : layers) {
         files.maps.push_back(layer / (files.name + ".npy"));
-        require(exists(files.maps.back()), files.maps.back().string(),
+        require(exists(status_of(files.maps.back())), files.maps.back().string(),
                 ": the feature map is missing");
       }
     }

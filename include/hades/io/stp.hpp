@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/ascii.hpp>
 #include <hades/graph/topology.hpp>
 #include <hades/io/text.hpp>
 
@@ -66,11 +67,7 @@ class StpReader {
     return !is("end");
   }
 
-  [[nodiscard]] bool is(std::string_view lower_case) const {
-    return std::ranges::equal(keyword_, lower_case, {}, [](char letter) {
-      return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-    });
-  }
+  [[nodiscard]] bool is(std::string_view word) const { return lower_case(keyword_) == word; }
 
   void read_section() {
     keyword_ = trimmed(rest_);

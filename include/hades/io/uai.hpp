@@ -134,12 +134,12 @@ inline void read_uai_table(TextReader& text, UaiTokens& tokens, FactorModel& mod
 /// put the number of samples first, which must be 1; they are told by their even token count.
 [[nodiscard]] inline std::vector<Observation> read_uai_evidence(TextReader text,
                                                                 const FactorModel& model) {
-  TextReader preview = text;
   std::size_t token_count = 0;
-  for (detail::UaiTokens tokens(preview); !tokens.peek().empty(); tokens.take()) {
+  for (detail::UaiTokens tokens(text); !tokens.peek().empty(); tokens.take()) {
     ++token_count;
   }
   require(token_count > 0, text.name(), ": the file is empty; no evidence is written as 0");
+  text.rewind();
   detail::UaiTokens tokens(text);
   if (token_count % 2 == 0 && tokens.peek() == "1") {
     tokens.take();

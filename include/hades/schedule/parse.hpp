@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <hades/core/ascii.hpp>
 #include <hades/core/error.hpp>
 #include <hades/schedule/adaptive.hpp>
 #include <hades/schedule/composed.hpp>
@@ -107,7 +108,7 @@ using NamedSchedule = decltype(detail::NamedSchedules{}.composed());
     if (letter == '+') {
       named.add(std::exchange(term, {}));
     } else if (letter != ' ') {
-      term += letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+      term += lower_case(letter);
     }
   }
   named.add(term);

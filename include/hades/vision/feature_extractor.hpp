@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <hades/core/executor.hpp>
+#include <hades/core/gather.hpp>
 #include <hades/graph/feature_graph.hpp>
 #include <hades/vision/appearance.hpp>
 #include <hades/vision/quantizers.hpp>
@@ -136,38 +137,81 @@ namespace detail {
   return indices;
 }
 
-/// matrices_of(image) gives a few matrices. Returns about `rows` rows of each, drawn from all the
-/// `images`.
+/// matrices_of(image) gives a few kinds of matrix, and is called by the rank that holds the image.
+/// Returns about `rows` rows of each kind, drawn from all the `images`. A rank gets the kinds that
+/// are its share, and the others empty.
 template <Executor E>
 [[nodiscard]] std::vector<Matrix<float>> sample_rows(std::span<const int> images, int rows,
-                                                     const E& executor, auto&& matrices_of) {
+                                                     const E& executor, const Group& group,
+                                                     auto&& matrices_of) {
   const int count = static_cast<int>(images.size());
+  const Share share = group.share();
   std::vector<std::vector<Matrix<float>>> drawn(count);
   executor.for_each(count, [&](int index, int /*worker*/) {
-    for (const Matrix<float>& matrix : matrices_of(images[index])) {
-      const std::vector<int> chosen = sample_indices(matrix.rows(), rows / count, index);
-      drawn[index].push_back(transposed(select_rows(matrix, chosen)));
+    if (share.holds(images[index])) {
+      for (const Matrix<float>& matrix : matrices_of(images[index])) {
+        const std::vector<int> chosen = sample_indices(matrix.rows(), rows / count, index);
+        drawn[index].push_back(transposed(select_rows(matrix, chosen)));
+      }
     }
   });
-  std::vector<Matrix<float>> samples;
-  for (std::size_t kind = 0; kind < drawn.front().size(); ++kind) {
+  std::size_t kinds = drawn.front().size();
+  broadcast(group, images.front() % share.count, kinds);
+  std::vector<Matrix<float>> samples(kinds);
+  for (std::size_t kind = 0; kind < kinds; ++kind) {
     std::vector<Matrix<float>> parts;
-    for (std::vector<Matrix<float>>& of_image : drawn) {
-      parts.push_back(std::move(of_image[kind]));
+    for (int index = 0; index < count; ++index) {
+      drawn[index].resize(kinds);
+      Matrix<float> part = std::exchange(drawn[index][kind], {});
+      broadcast(group, images[index] % share.count, part);
+      if (share.holds(kind)) {
+        parts.push_back(std::move(part));
+      }
     }
-    samples.push_back(transposed(side_by_side(parts)));
+    if (share.holds(kind)) {
+      const Matrix<float> joined = side_by_side(std::exchange(parts, {}));
+      samples[kind] = transposed(joined);
+    }
   }
   return samples;
+}
+
+inline void broadcast_fit(const Group& group, int owner, Projection& projection) {
+  broadcast(group, owner, projection.matrix);
+  broadcast(group, owner, projection.offset);
+}
+
+inline void broadcast_fit(const Group& group, int owner, Codebook& codebook) {
+  broadcast_fit(group, owner, codebook.whitening);
+  broadcast(group, owner, codebook.words);
+  broadcast(group, owner, codebook.softness);
+}
+
+/// fit(0), ..., fit(count - 1) on every rank. Each is computed by one of them.
+template <class Fit, Executor E>
+[[nodiscard]] std::vector<Fit> fit_each(std::size_t count, const E& executor, const Group& group,
+                                        auto&& fit) {
+  std::vector<Fit> fits(count);
+  executor.for_each(static_cast<int>(count), [&](int index, int /*worker*/) {
+    if (group.share().holds(index)) {
+      fits[index] = fit(index);
+    }
+  });
+  for (std::size_t index = 0; index < count; ++index) {
+    broadcast_fit(group, static_cast<int>(index % group.size()), fits[index]);
+  }
+  return fits;
 }
 
 }  // namespace detail
 
 /// Learns an extractor from a sample of the pictures load(0), ..., load(count - 1), which it holds
-/// only one at a time per thread. The result is the same on any executor.
+/// only one at a time per thread. Each rank of `group` describes those of its share. The result is
+/// the same on any executor and any number of ranks.
 template <Executor E>
 [[nodiscard]] FeatureExtractor fit_feature_extractor(const FeatureOptions& options, int count,
                                                      std::invocable<int> auto&& load,
-                                                     const E& executor) {
+                                                     const E& executor, const Group& group = {}) {
   constexpr int max_images = 128;
   constexpr int descriptor_samples = 32'000;
   constexpr int superpixel_samples = 12'000;
@@ -181,7 +225,7 @@ template <Executor E>
                        "the features need colour, textons, gradients, position or feature maps");
 
   std::vector<Matrix<float>> samples =
-      detail::sample_rows(images, descriptor_samples, executor, [&](int image) {
+      detail::sample_rows(images, descriptor_samples, executor, group, [&](int image) {
         const Pyramid pyramid = detail::working_pyramid(load(image).image, options);
         std::vector<Matrix<float>> descriptors;
         for (const detail::WordKind& kind : kinds) {
@@ -189,13 +233,12 @@ template <Executor E>
         }
         return descriptors;
       });
-  extractor.codebooks.resize(kinds.size());
-  executor.for_each(static_cast<int>(kinds.size()), [&](int kind, int /*worker*/) {
-    extractor.codebooks[kind] = fit_codebook(samples[kind], kinds[kind].codebook);
+  extractor.codebooks = detail::fit_each<Codebook>(kinds.size(), executor, group, [&](int kind) {
+    return fit_codebook(std::exchange(samples[kind], {}), kinds[kind].codebook);
   });
 
   std::vector<PcaOptions> reductions;
-  samples = detail::sample_rows(images, superpixel_samples, executor, [&](int image) {
+  samples = detail::sample_rows(images, superpixel_samples, executor, group, [&](int image) {
     const Picture picture = load(image);
     extractor.check_maps(picture);
     const detail::Appearance seen = detail::describe(picture, options, extractor.codebooks);
@@ -208,10 +251,10 @@ template <Executor E>
     }
     return values;
   });
-  extractor.projections.resize(samples.size());
-  executor.for_each(static_cast<int>(samples.size()), [&](int block, int /*worker*/) {
-    extractor.projections[block] = fit_pca(std::move(samples[block]), reductions[block]);
-  });
+  broadcast(group, images.front() % group.size(), reductions);
+  extractor.projections = detail::fit_each<Projection>(
+      samples.size(), executor, group,
+      [&](int block) { return fit_pca(std::move(samples[block]), reductions[block]); });
   return extractor;
 }
 

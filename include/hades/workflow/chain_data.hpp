@@ -1,7 +1,6 @@
 // From files of sequences to a chain CRF and its examples.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <utility>
 #include <vector>
@@ -28,20 +27,20 @@ namespace detail {
   return truth;
 }
 
-[[nodiscard]] inline ExampleOf<ChainCrf> learn_sequence(Located sequence, Vocabulary& vocabulary) {
-  const AttributeSequence& source = sequence.source;
-  ExampleOf<ChainCrf> example{{}, labels_of(sequence, vocabulary.labels), source.weight};
-  if (vocabulary.labels.size() > max_chain_labels) {
-    sequence.fail(0, "there are more than ", max_chain_labels,
-                  " labels, which is the limit; are the labels where they are expected?");
-  }
-  example.input.sparse.reserve(source.length(), source.attributes().size());
-  std::vector<SparseEntry> row;
-  for (int position = 0; position < source.length(); ++position) {
-    vocabulary.learn_token(source, position, row);
-    example.input.sparse.add_row(row);
-  }
-  return example;
+/// The pairs that any rank has.
+[[nodiscard]] inline PairSet united(const Group& group, const PairSet& own) {
+  const auto starts = gather_arrays(group, own.starts);
+  const auto labels = gather_arrays(group, own.labels);
+  const int rows = static_cast<int>(own.starts.size()) - 1;
+  return PairSet::collect(rows, [&](auto add) {
+    for (int rank = 0; rank < group.size(); ++rank) {
+      for (int row = 0; row < rows; ++row) {
+        for (int cell = starts[rank][row]; cell < starts[rank][row + 1]; ++cell) {
+          add(row, labels[rank][cell]);
+        }
+      }
+    }
+  });
 }
 
 }  // namespace detail
@@ -49,44 +48,46 @@ namespace detail {
 /// The first file decides the format of all.
 [[nodiscard]] inline TrainingData<ChainCrf> read_chain_data(const Paths& paths,
                                                             const ModelOptions& options = {},
-                                                            const ChainDataOptions& chain = {}) {
-  Vocabulary vocabulary;
+                                                            const ChainDataOptions& chain = {},
+                                                            const Group& group = {}) {
+  detail::Collector<ChainCrf> data{group.share()};
+  const Vocabulary& vocabulary = data.vocabulary;
   TextFormat format;
-  std::vector<ExampleOf<ChainCrf>> examples;
-  double tokens = 0;
-  double entries = 0;
-  detail::read_each(paths, examples, [&](const std::filesystem::path& path) {
+  detail::read_each(paths, data.count, [&](const std::filesystem::path& path) {
     TextReader reader(path);
-    if (examples.empty()) {
+    if (data.count == 0) {
       format = choose_format(reader, chain.input);
     }
     format.require_suits(path, chain.input.format);
     format.read(std::move(reader), [&](const AttributeSequence& source) {
-      examples.push_back(detail::learn_sequence({path, source}, vocabulary));
-      tokens += source.length();
-      entries += source.attributes().size();
+      const detail::Located sequence{path, source};
+      data.add(sequence, detail::labels_of);
+      if (vocabulary.labels.size() > max_chain_labels) {
+        sequence.fail(0, "there are more than ", max_chain_labels,
+                      " labels, which is the limit; are the labels where they are expected?");
+      }
     });
   });
-
   const bool all_pairs = chain.all_pairs || format.name == "svmhmm";
-  if (all_pairs) {
-    vocabulary.choose_storage(tokens, entries);
+  data.finish(all_pairs);
+
+  ChainOptions model{.labels = vocabulary.labels.size(),
+                     .dense_features = vocabulary.dense_features(),
+                     .sparse_features = vocabulary.sparse_features(),
+                     .bias = options.bias,
+                     .loss = detail::make_loss(options, vocabulary.labels, data.label_counts)};
+  if (!all_pairs) {
+    model = with_seen_pairs(std::move(model), data.examples);
+    model.emission_pairs = detail::united(group, *model.emission_pairs);
+    model.label_pairs = detail::united(group, *model.label_pairs);
   }
-  const std::vector<int> renumbered = vocabulary.sort_labels();
-  std::vector<std::int64_t> counts(renumbered.size());
-  for (auto& example : examples) {
-    vocabulary.store(example.input);
-    detail::renumber_and_count(example.truth, renumbered, counts);
-  }
-  const ChainOptions model{.labels = vocabulary.labels.size(),
-                           .dense_features = vocabulary.dense_features(),
-                           .sparse_features = vocabulary.sparse_features(),
-                           .bias = options.bias,
-                           .loss = detail::make_loss(options, vocabulary.labels, counts)};
-  const double error_cost = model.loss.normalized ? examples.size() / tokens : 1;
-  ChainCrf problem(all_pairs ? model : with_seen_pairs(model, examples));
-  return {std::move(problem), std::move(examples), std::move(vocabulary), std::move(format),
-          error_cost};
+  const double error_cost = model.loss.normalized ? data.count / data.tokens : 1;
+  return {ChainCrf(std::move(model)),
+          std::move(data.examples),
+          std::move(data.vocabulary),
+          std::move(format),
+          error_cost,
+          group};
 }
 
 }  // namespace hades

@@ -159,7 +159,7 @@ inline std::string level_table(const Comparison& comparison) {
 
 /// Writes `index.html` and `NAME-seedN.csv` into `folder`, which is made if need be.
 inline void write_comparison(const Comparison& comparison, const std::filesystem::path& folder) {
-  std::filesystem::create_directories(folder);
+  make_folder(folder);
   std::vector<std::string> stems;
   for (const Comparison::Entry& entry : comparison.entries) {
     std::string stem = entry.name;

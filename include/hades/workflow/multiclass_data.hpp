@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string_view>
@@ -68,26 +67,26 @@ namespace detail {
 /// `cost_file`, if given, holds a cost matrix.
 [[nodiscard]] inline TrainingData<Multiclass> read_multiclass_data(
     const Paths& paths, const ModelOptions& options = {},
-    const std::filesystem::path& cost_file = {}) {
-  Vocabulary vocabulary;
-  auto examples = detail::read_items<int>(paths, vocabulary, detail::class_of);
-  const std::vector<int> renumbered = vocabulary.sort_labels();
-  std::vector<std::int64_t> counts(renumbered.size());
-  for (auto& example : examples) {
-    detail::renumber_and_count({&example.truth, 1}, renumbered, counts);
-  }
+    const std::filesystem::path& cost_file = {}, const Group& group = {}) {
+  auto data = detail::read_items<Multiclass>(paths, group.share(), detail::class_of);
+  const Vocabulary& vocabulary = data.vocabulary;
   MulticlassOptions model{.labels = vocabulary.labels.size(),
                           .dense_features = vocabulary.dense_features(),
                           .sparse_features = vocabulary.sparse_features(),
                           .bias = options.bias,
-                          .loss = detail::make_loss(options, vocabulary.labels, counts)};
+                          .loss = detail::make_loss(options, vocabulary.labels, data.label_counts)};
   double error_cost = 1;
   if (!cost_file.empty()) {
     model.costs = detail::read_costs(TextReader(cost_file), vocabulary.labels);
     const auto costs = model.costs.view().array();
     error_cost = costs.any() ? costs.sum() / costs.count() : 1;
   }
-  return {Multiclass(std::move(model)), std::move(examples), std::move(vocabulary), {}, error_cost};
+  return {Multiclass(std::move(model)),
+          std::move(data.examples),
+          std::move(data.vocabulary),
+          {},
+          error_cost,
+          group};
 }
 
 }  // namespace hades

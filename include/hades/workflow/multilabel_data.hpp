@@ -48,31 +48,56 @@ inline void set_multilabel_losses(ModelOptions options, const Dictionary& labels
   }
 }
 
+/// The examples of all ranks, without their features and in no set order.
+[[nodiscard]] inline std::vector<ExampleOf<Multilabel>> all_truths(const Group& group,
+                                                                   Examples<Multilabel> own) {
+  constexpr int next_example = -1;
+  std::vector<int> joined;
+  for (const auto& example : own) {
+    joined.push_back(next_example);
+    joined.insert(joined.end(), example.truth.begin(), example.truth.end());
+  }
+  std::vector<ExampleOf<Multilabel>> all;
+  for (const std::vector<int>& of_rank : gather_arrays(group, joined)) {
+    for (const int label : of_rank) {
+      if (label == next_example) {
+        all.emplace_back();
+      } else {
+        all.back().truth.push_back(label);
+      }
+    }
+  }
+  return all;
+}
+
 }  // namespace detail
 
 [[nodiscard]] inline TrainingData<Multilabel> read_multilabel_data(
-    const Paths& paths, const ModelOptions& options = {}, LabelPairs pairs = LabelPairs::none) {
-  Vocabulary vocabulary;
-  auto examples = detail::read_items<std::vector<int>>(paths, vocabulary, detail::label_set_of);
+    const Paths& paths, const ModelOptions& options = {}, LabelPairs pairs = LabelPairs::none,
+    const Group& group = {}) {
+  auto data = detail::read_items<Multilabel>(paths, group.share(), detail::label_set_of);
+  const Vocabulary& vocabulary = data.vocabulary;
   require(vocabulary.labels.size() > 0, paths.front().string(), ": no example has a label");
-  const std::vector<int> renumbered = vocabulary.sort_labels();
-  std::vector<std::int64_t> counts(renumbered.size());
-  for (auto& example : examples) {
-    detail::renumber_and_count(example.truth, renumbered, counts);
+  for (auto& example : data.examples) {
     std::ranges::sort(example.truth);
   }
   MultilabelOptions model{.labels = vocabulary.labels.size(),
                           .dense_features = vocabulary.dense_features(),
                           .sparse_features = vocabulary.sparse_features(),
                           .bias = options.bias};
-  detail::set_multilabel_losses(options, vocabulary.labels, counts, std::ssize(examples), model);
+  detail::set_multilabel_losses(options, vocabulary.labels, data.label_counts, data.count, model);
   if (pairs == LabelPairs::tree) {
-    model.pairs = label_tree(model.labels, examples);
+    model.pairs = label_tree(model.labels, detail::all_truths(group, data.examples));
   } else if (pairs == LabelPairs::all) {
     model.pairs = all_label_pairs(model.labels);
   }
   const double error_cost = model.missed.normalized ? 1.0 / model.labels : 1;
-  return {Multilabel(std::move(model)), std::move(examples), std::move(vocabulary), {}, error_cost};
+  return {Multilabel(std::move(model)),
+          std::move(data.examples),
+          std::move(data.vocabulary),
+          {},
+          error_cost,
+          group};
 }
 
 }  // namespace hades

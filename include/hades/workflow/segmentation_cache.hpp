@@ -5,6 +5,8 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -53,27 +55,47 @@ class Fingerprint {
   boost::uuids::uuid hash_{};
 };
 
-/// compute(), or what an earlier run kept of it. A damaged entry is computed again.
+/// A place in the cache. Writing is atomic, so any number of processes may share the folder.
 template <class Value>
-Value cached(const std::filesystem::path& folder, const std::string& kind, auto&& fingerprint,
-             auto&& compute, Json (*save)(const Value&), Value (*load)(const Json&)) {
-  if (folder.empty()) {
-    return compute();
-  }
-  const std::string key = fingerprint().text();
-  const std::filesystem::path path = folder / (key + '.' + kind);
-  try {
-    return Container(path).read(kind, load);
-  } catch (const Error&) {
-    Value value = compute();
-    if (fingerprint().text() == key) {  // Otherwise a file changed while it was being read.
-      Json saved = save(value);
-      saved["kind"] = kind;
-      write_container(path, saved);
+class CacheEntry {
+ public:
+  using Key = std::function<Fingerprint()>;
+
+  /// With an empty `folder` it finds and keeps nothing.
+  CacheEntry(std::filesystem::path folder, std::string kind, Key key)
+      : folder_(std::move(folder)),
+        kind_(std::move(kind)),
+        key_(std::move(key)),
+        path_(path_now()) {}
+
+  /// What an earlier run kept. A damaged entry counts as none.
+  [[nodiscard]] std::optional<Value> find(Value (*load)(const Json&)) const {
+    try {
+      return path_.empty() ? std::nullopt : std::optional(Container(path_).read(kind_, load));
+    } catch (const Error&) {
+      return std::nullopt;
     }
-    return value;
   }
-}
+
+  /// Keeps nothing if a file has changed since the entry was looked up.
+  void keep(const Value& value, Json (*save)(const Value&)) const {
+    if (!path_.empty() && path_now() == path_) {
+      Json saved = save(value);
+      saved["kind"] = kind_;
+      write_container(path_, saved);
+    }
+  }
+
+ private:
+  [[nodiscard]] std::filesystem::path path_now() const {
+    return folder_.empty() ? folder_ : folder_ / (key_().text() + '.' + kind_);
+  }
+
+  std::filesystem::path folder_;
+  std::string kind_;
+  Key key_;
+  std::filesystem::path path_;
+};
 
 [[nodiscard]] inline Json save_image_graph(const ImageGraph& image) {
   const auto& [superpixels, graph, signature] = image;
@@ -107,32 +129,35 @@ Value cached(const std::filesystem::path& folder, const std::string& kind, auto&
   return image;
 }
 
-inline void make_folder(const std::filesystem::path& folder) {
-  std::error_code error;
-  create_directories(folder, error);
-  require(!error, folder.string(), ": cannot make this folder: ", error.message());
-}
-
 }  // namespace detail
 
-/// Fits an extractor to the training images, or finds it in the `cache` folder.
+/// Fits an extractor to the training images, or finds it in the `cache` folder. The first rank
+/// looks there for all, since the others may see another disk.
 [[nodiscard]] inline FeatureExtractor fit_to_files(const FeatureOptions& options,
                                                    std::span<const ImageFiles> images,
                                                    const std::filesystem::path& cache,
-                                                   const Threads& threads) {
-  const auto fingerprint = [&] {
-    return detail::Fingerprint({detail::save_feature_options(options), images.size()}).with(images);
-  };
-  const auto fit = [&] {
-    const std::vector<int> channels = read_picture(images.front()).map_channels();
-    const auto load = [&](int index) { return read_picture(images[index], channels); };
-    return fit_feature_extractor(options, static_cast<int>(images.size()), load, threads);
-  };
+                                                   const Threads& threads,
+                                                   const Group& group = {}) {
   if (!cache.empty()) {
-    detail::make_folder(cache);
+    make_folder(cache);
   }
-  return detail::cached(cache, "extractor", fingerprint, fit, detail::save_extractor,
-                        detail::load_extractor);
+  const detail::CacheEntry<FeatureExtractor> entry(group.leads() ? cache : "", "extractor", [&] {
+    return detail::Fingerprint({detail::save_feature_options(options), images.size()}).with(images);
+  });
+  std::string found;
+  if (const auto kept = entry.find(detail::load_extractor)) {
+    Json::to_cbor(detail::save_extractor(*kept), found);
+  }
+  found = group.gather(std::move(found)).front();
+  if (!found.empty()) {
+    return detail::load_extractor(Json::from_cbor(std::string_view(found)));
+  }
+  const std::vector<int> channels = read_picture(images.front()).map_channels();
+  const auto load = [&](int index) { return read_picture(images[index], channels); };
+  FeatureExtractor extractor =
+      fit_feature_extractor(options, static_cast<int>(images.size()), load, threads, group);
+  entry.keep(extractor, detail::save_extractor);
+  return extractor;
 }
 
 /// Applies an extractor, which must outlive it, to files. With an empty `cache` nothing is kept.
@@ -143,7 +168,7 @@ class FileExtractor {
         cache_(std::move(cache)),
         settings_(cache_.empty() ? Json() : detail::save_extractor(extractor)) {
     if (!cache_.empty()) {
-      detail::make_folder(cache_);
+      make_folder(cache_);
     }
   }
 
@@ -153,10 +178,14 @@ class FileExtractor {
             "the model was trained with feature maps; give their folder with --feature-maps");
     require(files.maps.size() == channels.size(), "the model was trained with ", channels.size(),
             " layers of feature maps, but is given ", files.maps.size());
-    return detail::cached(
-        cache_, "features", [&] { return settings_.with({&files, 1}); },
-        [&] { return extractor_(read_picture(files, channels)); }, detail::save_image_graph,
-        detail::load_image_graph);
+    const detail::CacheEntry<ImageGraph> entry(cache_, "features",
+                                               [&] { return settings_.with({&files, 1}); });
+    std::optional<ImageGraph> image = entry.find(detail::load_image_graph);
+    if (!image) {
+      image = extractor_(read_picture(files, channels));
+      entry.keep(*image, detail::save_image_graph);
+    }
+    return std::move(*image);
   }
 
  private:

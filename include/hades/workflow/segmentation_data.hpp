@@ -64,6 +64,8 @@ struct LabelledGraph {
   Matrix<int> pixel_counts;
 };
 
+/// In a group of several ranks each holds its share of the examples and their pixel counts, and all
+/// else is the same on every rank.
 struct SegmentationData {
   Legend legend;
   ImageEncoder encoder;
@@ -71,6 +73,7 @@ struct SegmentationData {
   std::vector<GraphExample> examples;
   std::vector<Matrix<int>> pixel_counts;  ///< Of each example.
   TrainingDefaults defaults;
+  Group group{};
 };
 
 /// The CRF over an encoder's graphs, with a table per edge type unless `pairwise_scale` is 0.
@@ -109,16 +112,19 @@ struct SegmentationData {
   return confusion;
 }
 
+/// The graphs of this rank's share of the images.
 [[nodiscard]] inline std::vector<LabelledGraph> extract_all(const LabelledImages& images,
                                                             const FeatureExtractor& extractor,
-
-                                                            const Threads& threads) {
-  std::vector<LabelledGraph> graphs(images.size());
-  images.for_each(threads, FileExtractor(extractor, images.sources().cache),
-                  [&](int index, ImageGraph image, Matrix<int> counts) {
-                    image.superpixels = {};  // Training needs no pixels.
-                    graphs[index] = {std::move(image), std::move(counts)};
-                  });
+                                                            const Threads& threads,
+                                                            const Group& group = {}) {
+  std::vector<LabelledGraph> graphs(group.share().size(images.size()));
+  images.for_each(
+      threads, FileExtractor(extractor, images.sources().cache),
+      [&](int index, ImageGraph image, Matrix<int> counts) {
+        image.superpixels = {};  // Training needs no pixels.
+        graphs[index] = {std::move(image), std::move(counts)};
+      },
+      group);
   return graphs;
 }
 
@@ -140,8 +146,9 @@ namespace detail {
   return potentials;
 }
 
-/// A row per image: its pixels of each class.
-[[nodiscard]] inline Matrix<float> class_areas(std::span<const LabelledGraph> graphs, int classes) {
+/// A row per image of all ranks: its pixels of each class.
+[[nodiscard]] inline Matrix<float> class_areas(std::span<const LabelledGraph> graphs, int classes,
+                                               const Group& group) {
   Matrix<float> areas(static_cast<int>(graphs.size()), classes);
   for (int image = 0; image < areas.rows(); ++image) {
     const Matrix<int>& counts = graphs[image].pixel_counts;
@@ -149,18 +156,29 @@ namespace detail {
       areas.row(image) += counts.row(node).head(classes).cast<float>();
     }
   }
-  return areas;
+  return gather_rows(group, areas);
 }
 
+/// Fitted by the first rank, to the images of all.
 [[nodiscard]] inline SceneFit fit_scene(std::span<const LabelledGraph> graphs,
-                                        const Matrix<float>& areas, bool wanted) {
-  Matrix<float> signatures(areas.rows(), static_cast<int>(graphs.front().image.signature.size()));
+                                        const Matrix<float>& areas, bool wanted,
+                                        const Group& group) {
+  Matrix<float> signatures(
+      static_cast<int>(graphs.size()),
+      graphs.empty() ? 0 : static_cast<int>(graphs.front().image.signature.size()));
   for (int image = 0; image < signatures.rows(); ++image) {
     signatures.row(image) = view(graphs[image].image.signature);
   }
-  const bool can_learn = wanted && !signatures.empty() && areas.view().sum() > 0;
-  return can_learn ? fit_scene_model(signatures, areas)
-                   : SceneFit{{}, Matrix<float>(areas.rows(), 0)};
+  signatures = gather_rows(group, signatures);
+  SceneFit fit{{}, Matrix<float>(areas.rows(), 0)};
+  if (group.leads() && wanted && !signatures.empty() && areas.view().sum() > 0) {
+    fit = fit_scene_model(signatures, areas);
+  }
+  broadcast(group, 0, fit.model.landmarks);
+  broadcast(group, 0, fit.model.coefficients);
+  broadcast(group, 0, fit.model.sharpness);
+  broadcast(group, 0, fit.held_out_scores);
+  return fit;
 }
 
 /// Each image counts the same towards the classes' frequencies, whatever its size.
@@ -176,34 +194,35 @@ namespace detail {
     }
     loss.class_weights = inverse_frequency_weights(counts);
   }
-
   return loss;
 }
 
 }  // namespace detail
 
-/// Fits the scene model to graphs from `extractor`, and makes them examples.
+/// Fits the scene model to graphs from `extractor`, which are this rank's share, and makes them
+/// examples.
 [[nodiscard]] inline SegmentationData make_segmentation_data(Legend legend,
                                                              FeatureExtractor extractor,
                                                              std::vector<LabelledGraph> graphs,
                                                              const SegmentationOptions& options,
-                                                             const Threads& threads = Threads{}) {
+                                                             const Threads& threads = Threads{},
+                                                             const Group& group = {}) {
   constexpr double pairwise_weight = 0.3;
   constexpr double lambda = 3e-4;
   constexpr double likelihood_lambda = 0.1;  // For features that are not scaled.
   options.validate();
   const int classes = static_cast<int>(legend.size());
   const int count = static_cast<int>(graphs.size());
-  require(count > 0, "there are no training images");
   const AnySolver<> solver = options.solver(classes);
-  const Matrix<float> areas = detail::class_areas(graphs, classes);
+  const Matrix<float> areas = detail::class_areas(graphs, classes, group);
+  require(areas.rows() > 0, "there are no training images");
   double nodes = 0;
   for (const LabelledGraph& graph : graphs) {
     nodes += graph.pixel_counts.rows();
   }
 
-  SceneFit scene = detail::fit_scene(graphs, areas, extractor.options.has("scene"));
-  const auto scale = static_cast<float>(count / nodes);
+  SceneFit scene = detail::fit_scene(graphs, areas, extractor.options.has("scene"), group);
+  const auto scale = static_cast<float>(areas.rows() / group.total(nodes));
   ImageEncoder encoder{std::move(extractor), std::move(scene.model), options.bias, scale,
                        options.tree};
   SegmentationCrf problem = make_segmentation_crf(
@@ -219,12 +238,14 @@ namespace detail {
                          .gap = solver.name() == "cut" ? 0.01 : 0.05,
                          .max_passes = 100,
                          .likelihood_lambda = likelihood_lambda * scale * scale,
-                         .likelihood_gap = 0.01}};
+                         .likelihood_gap = 0.01},
+                        group};
   threads.for_each(count, [&](int index, int /*worker*/) {
     auto& [image, counts] = graphs[index];
     GraphLabels truth =
         majority_labels(options.tree ? sum_over_regions(image.graph.hierarchy, counts) : counts);
-    data.encoder.complete(image.graph, std::as_const(scene.held_out_scores).row(index));
+    data.encoder.complete(image.graph,
+                          std::as_const(scene.held_out_scores).row(group.share().number(index)));
     data.examples[index] = make_graph_example(std::move(image.graph), std::move(truth));
     data.pixel_counts[index] = std::move(counts);
   });
@@ -234,29 +255,31 @@ namespace detail {
 /// Learns the features from the images, and extracts them.
 [[nodiscard]] inline SegmentationData read_segmentation_data(
     const LabelledImages& images, const SegmentationOptions& options = {},
-    const Threads& threads = Threads{}) {
+    const Threads& threads = Threads{}, const Group& group = {}) {
   options.validate(static_cast<int>(images.legend().size()));
   const ImageSources& sources = images.sources();
   const Legend& legend = images.legend();
   std::ignore =
       detail::connected_classes(options.connected, legend);  // Fails before the long work.
   FeatureExtractor extractor =
-      fit_to_files(options.features, images.files(), sources.cache, threads);
-  std::vector<LabelledGraph> graphs = extract_all(images, extractor, threads);
+      fit_to_files(options.features, images.files(), sources.cache, threads, group);
+  std::vector<LabelledGraph> graphs = extract_all(images, extractor, threads, group);
 
-  const Matrix<float> areas = detail::class_areas(graphs, static_cast<int>(legend.size()));
+  const Matrix<float> areas = detail::class_areas(graphs, static_cast<int>(legend.size()), group);
   for (int label = 0; label < areas.columns(); ++label) {
     if (areas.view().col(label).sum() == 0) {
       sources.warn(concatenate("no training pixel has the class ", excerpt(legend[label].name)));
     }
   }
-  return make_segmentation_data(legend, std::move(extractor), std::move(graphs), options, threads);
+  return make_segmentation_data(legend, std::move(extractor), std::move(graphs), options, threads,
+                                group);
 }
 
 [[nodiscard]] inline SegmentationData read_segmentation_data(
     const std::vector<std::filesystem::path>& lists, const SegmentationOptions& options = {},
-    const ImageSources& sources = {}, const Threads& threads = Threads{}) {
-  return read_segmentation_data(LabelledImages::for_training(lists, sources), options, threads);
+    const ImageSources& sources = {}, const Threads& threads = Threads{}, const Group& group = {}) {
+  return read_segmentation_data(LabelledImages::for_training(lists, sources), options, threads,
+                                group);
 }
 
 }  // namespace hades

@@ -7,11 +7,13 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <mutex>
 #include <ranges>
 #include <span>
 #include <string>
 #include <vector>
 
+#include <hades/core/gather.hpp>
 #include <hades/exec/threads.hpp>
 #include <hades/io/image_list.hpp>
 #include <hades/io/label_image.hpp>
@@ -96,24 +98,39 @@ class LabelledImages {
                         [&] { return interpret_labels(std::move(file), legend_, grey_masks_); });
   }
 
-  /// Calls use(index, graph, counts) for each image, where graph = graph_of(its files) and `counts`
-  /// is from `count_labels`. Then warns of colours that no class has.
-  void for_each(const Threads& threads, auto&& graph_of, auto&& use) const {
-    std::vector<std::map<Rgb, std::int64_t>> unlisted(size());
-    threads.for_each(size(), [&](int index, int /*worker*/) {
+  /// Calls use(position, graph, counts) for each image of this rank's share, where graph =
+  /// graph_of(its files) and `counts` is from `count_labels`. Then warns of colours that no class
+  /// has.
+  void for_each(const Threads& threads, auto&& graph_of, auto&& use,
+                const Group& group = {}) const {
+    const Share share = group.share();
+    std::vector<Unlisted> unlisted;
+    std::mutex adding;
+    threads.for_each(share.size(size()), [&](int position, int /*worker*/) {
+      const int index = share.number(position);
       auto graph = graph_of(images_[index]);
       const Labelling truth = read_labels(index);
-      unlisted[index] = truth.unlisted;
       Matrix<int> counts = about_labels(index, [&] {
         return count_labels(graph.superpixels, truth.labels, static_cast<int>(legend_.size()));
       });
-      use(index, std::move(graph), std::move(counts));
+      use(position, std::move(graph), std::move(counts));
+      const std::lock_guard lock(adding);
+      for (const auto& [colour, pixels] : truth.unlisted) {
+        unlisted.push_back({colour, index, pixels});
+      }
     });
-    warn_of(unlisted);
+    warn_of(gather_arrays(group, unlisted));
   }
 
  private:
   enum class Use : std::uint8_t { training, scoring };
+
+  /// Pixels of a colour that no class has, and the first image with any.
+  struct Unlisted {
+    Rgb colour;
+    int image;
+    std::int64_t pixels;
+  };
 
   LabelledImages(const std::vector<std::filesystem::path>& lists, const ImageSources& sources,
                  Legend expected, Use use)
@@ -159,7 +176,7 @@ class LabelledImages {
     std::vector<std::filesystem::path> missing;
     const std::size_t listed = images.size();
     std::erase_if(images, [&](const ImageFiles& files) {
-      const bool is_missing = !exists(files.labels);
+      const bool is_missing = !exists(status_of(files.labels));
       if (is_missing) {
         missing.push_back(files.labels);
       }
@@ -181,13 +198,13 @@ class LabelledImages {
     }
   }
 
-  void warn_of(const std::vector<std::map<Rgb, std::int64_t>>& unlisted) const {
+  void warn_of(const std::vector<std::vector<Unlisted>>& of_ranks) const {
     constexpr std::size_t most_shown = 10;
-    std::map<Rgb, std::pair<std::int64_t, int>> totals;  // Pixels, and an image that has some.
-    for (int index = 0; index < size(); ++index) {
-      for (const auto& [colour, pixels] : unlisted[index]) {
-        totals.try_emplace(colour, 0, index).first->second.first += pixels;
-      }
+    std::map<Rgb, Unlisted> totals;
+    for (const auto& [colour, image, pixels] : std::views::join(of_ranks)) {
+      Unlisted& total = totals.try_emplace(colour, Unlisted{colour, image, 0}).first->second;
+      total.image = std::min(total.image, image);
+      total.pixels += pixels;
     }
     std::size_t shown = 0;
     for (const auto& [colour, total] : totals) {
@@ -196,9 +213,9 @@ class LabelledImages {
         break;
       }
       sources_.warn(concatenate("no class has the colour ", +colour[0], ' ', +colour[1], ' ',
-                                +colour[2], "; its ", total.first,
+                                +colour[2], "; its ", total.pixels,
                                 " pixels count as void (first in ",
-                                images_[total.second].labels.string(), ')'));
+                                images_[total.image].labels.string(), ')'));
     }
   }
 

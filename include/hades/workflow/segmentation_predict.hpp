@@ -120,15 +120,14 @@ namespace detail {
 inline void prepare_outputs(std::span<const ImageFiles> images, const PredictionFolder& folder) {
   std::map<std::filesystem::path, std::filesystem::path> users;  // A file, and the image it is for.
   for (const ImageFiles& files : images) {
-    users[weakly_canonical(absolute(files.image))].clear();
+    users[resolved(files.image)].clear();
     if (!files.labels.empty()) {
-      users[weakly_canonical(absolute(files.labels))].clear();
+      users[resolved(files.labels)].clear();
     }
   }
   const auto claim = [&](const std::filesystem::path& output, const ImageFiles& files) {
     make_folder(output.parent_path());
-    const auto& user =
-        users.try_emplace(weakly_canonical(absolute(output)), files.image).first->second;
+    const auto& user = users.try_emplace(resolved(output), files.image).first->second;
     require<OptionError>(!user.empty(), output.string(),
                          ": this file belongs to the data, so it cannot be an output");
     require(user == files.image, output.string(), ": both ", user.string(), " and ",
@@ -142,7 +141,7 @@ inline void prepare_outputs(std::span<const ImageFiles> images, const Prediction
     }
   }
   if (!folder.probabilities.empty()) {
-    require<OptionError>(!users.contains(weakly_canonical(absolute(folder.probabilities))),
+    require<OptionError>(!users.contains(resolved(folder.probabilities)),
                          folder.probabilities.string(), ": this file is an image or its labels");
     require_writable(folder.probabilities);
   }

@@ -103,8 +103,8 @@ struct TextFormat {
 
 namespace detail {
 
-/// The number of columns of a CoNLL text's first token, or 0 if it has none.
-[[nodiscard]] inline int count_columns(TextReader reader) {
+/// The number of columns of a CoNLL text's first token.
+[[nodiscard]] inline int count_columns(TextReader& reader) {
   std::vector<std::string_view> cells;
   for (auto line = reader.next_line(); line && cells.empty(); line = reader.next_line()) {
     split_conll_line(*line, cells);
@@ -113,6 +113,7 @@ namespace detail {
     }
   }
   require(!cells.empty(), reader.name(), ": there are no examples in it");
+  reader.rewind();
   return static_cast<int>(cells.size());
 }
 
@@ -134,8 +135,7 @@ namespace detail {
 }  // namespace detail
 
 /// The format of training data whose first file `reader` is about to read.
-[[nodiscard]] inline TextFormat choose_format(const TextReader& reader,
-                                              const FormatOptions& options) {
+[[nodiscard]] inline TextFormat choose_format(TextReader& reader, const FormatOptions& options) {
   TextFormat format{.name = options.format.empty() ? format_of_extension(reader.name())
                                                    : options.format};
   require<OptionError>(!format.name.empty(), reader.name(),

@@ -96,7 +96,8 @@ template <TextProblem P>
                                          const TextFormat& format,
                                          std::string_view named_format = {}) {
   TestData<P> data{.labels = vocabulary.labels};
-  detail::read_each(paths, data.examples, [&](const std::filesystem::path& path) {
+  std::size_t count = 0;
+  detail::read_each(paths, count, [&](const std::filesystem::path& path) {
     format.require_suits(path, named_format);
     format.read(TextReader(path), [&](const AttributeSequence& source) {
       if (format.name == "svmhmm") {
@@ -104,6 +105,7 @@ template <TextProblem P>
       }
       data.examples.push_back({std::invoke(TextTask<P>::encode, vocabulary, source),
                                TextTask<P>::truth_of({path, source}, data.labels)});
+      ++count;
     });
   });
   return data;

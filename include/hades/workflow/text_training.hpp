@@ -4,6 +4,7 @@
 #include <cmath>
 #include <memory>
 #include <string_view>
+#include <utility>
 
 #include <hades/workflow/make_task.hpp>
 #include <hades/workflow/text_model.hpp>
@@ -12,17 +13,24 @@ namespace hades {
 
 namespace detail {
 
-/// A typical squared length of the features of an item or token. Values are averaged as their
-/// square roots, so that one feature on a far larger scale does not decide it.
-class FeatureScale {
- public:
+/// Sums over the feature values of some items or tokens.
+struct FeatureSums {
+  double parts = 0;
+  double values = 0;  ///< Those that are not zero.
+  double roots = 0;
+
+  void add(float value) {
+    values += value != 0 ? 1 : 0;
+    roots += std::sqrt(std::abs(value));
+  }
+
   void add(FeatureView x) {
-    ++parts_;
+    ++parts;
     for (const float value : x.dense) {
-      add_value(value);
+      add(value);
     }
     for (const SparseEntry entry : x.sparse) {
-      add_value(entry.value);
+      add(entry.value);
     }
   }
 
@@ -31,20 +39,6 @@ class FeatureScale {
       add(x.token(position));
     }
   }
-
-  [[nodiscard]] double squared_length() const {
-    return values_ > 0 ? values_ / parts_ * std::pow(roots_ / values_, 4) : 1;
-  }
-
- private:
-  void add_value(float value) {
-    values_ += value != 0 ? 1 : 0;
-    roots_ += std::sqrt(std::abs(value));
-  }
-
-  double parts_ = 0;
-  double values_ = 0;
-  double roots_ = 0;
 };
 
 }  // namespace detail
@@ -53,14 +47,23 @@ class FeatureScale {
 inline constexpr double default_text_gap = 0.02;
 
 /// |x|^2 / (3 M error_cost), for M examples. The best lambda falls with M, and follows the scale of
-/// the features and of the loss; held-out accuracy is flat around the 3.
+/// the features and of the loss; held-out accuracy is flat around the 3. |x|^2 is that of a typical
+/// item or token. Values are averaged as their square roots, so that one feature on a far larger
+/// scale does not decide it. All ranks of the data's group call this, and get the same bits.
 template <TextProblem P>
 [[nodiscard]] double default_lambda(const TrainingData<P>& data) {
-  detail::FeatureScale scale;
-  for (const auto& example : data.examples) {
-    scale.add(example.input);
+  detail::FeatureSums sums;
+  Matrix<double> own_roots(static_cast<int>(data.examples.size()), 1);
+  for (int index = 0; index < own_roots.rows(); ++index) {
+    sums.add(data.examples[index].input);
+    own_roots(index, 0) = std::exchange(sums.roots, 0);
   }
-  return scale.squared_length() / (3 * data.error_cost * data.examples.size());
+  const Matrix<double> roots = gather_rows(data.group, own_roots);
+  const double values = data.group.total(sums.values);
+  const double parts = data.group.total(sums.parts);
+  const double squared_length =
+      values > 0 ? values / parts * std::pow(roots.view().sum() / values, 4) : 1;
+  return squared_length / (3 * data.error_cost * roots.rows());
 }
 
 /// `data` must outlive the task. The files of `validation` are read as the training files were.

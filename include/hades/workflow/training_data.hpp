@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include <hades/core/gather.hpp>
 #include <hades/core/problem.hpp>
 #include <hades/io/attribute_sequence.hpp>
 #include <hades/model/hamming_loss.hpp>
@@ -26,7 +27,8 @@ struct ModelOptions {
   std::map<std::string, double> class_weights{};  ///< By label; they multiply the loss.
 };
 
-/// A problem, its training examples, and the names behind their numbers.
+/// A problem, its training examples, and the names behind their numbers. In a group of several
+/// ranks each holds its share of the examples, and all else is the same on every rank.
 template <StructuredProblem P>
 struct TrainingData {
   P problem;
@@ -34,6 +36,7 @@ struct TrainingData {
   Vocabulary vocabulary;
   TextFormat format{};
   double error_cost = 1;  ///< Roughly what the loss charges for one wrong part.
+  Group group{};
 };
 
 namespace detail {
@@ -55,45 +58,82 @@ struct Located {
   }
 };
 
-/// Calls read(path) for each file, and refuses a file that adds nothing to `examples`.
-void read_each(const Paths& paths, const auto& examples, auto&& read) {
+/// Calls read(path) for each file, and refuses one after which the `count` of examples is the same.
+void read_each(const Paths& paths, const std::size_t& count, auto&& read) {
   require<OptionError>(!paths.empty(), "no data file was given");
   for (const std::filesystem::path& path : paths) {
-    const std::size_t before = examples.size();
+    const std::size_t before = count;
     read(path);
-    require(examples.size() > before, path.string(), ": there are no examples in it");
+    require(count > before, path.string(), ": there are no examples in it");
   }
 }
 
-/// Reads libsvm files. `truth_of(item, labels)` numbers an item's label or labels.
-template <class Output>
-[[nodiscard]] std::vector<Example<Features, Output>> read_items(const Paths& paths,
-                                                                Vocabulary& vocabulary,
-                                                                auto&& truth_of) {
-  std::vector<Example<Features, Output>> examples;
-  std::vector<SparseEntry> row;
+/// The labels of a truth, be it one label, a set or a sequence.
+[[nodiscard]] inline std::span<int> labels_in(int& truth) {
+  return {&truth, 1};
+}
+[[nodiscard]] inline std::span<int> labels_in(std::vector<int>& truth) {
+  return truth;
+}
+
+/// Sees every example of the training files, and keeps those of one rank's share.
+template <StructuredProblem P>
+struct Collector {
+  Share share;
+  std::vector<ExampleOf<P>> examples{};
+  Vocabulary vocabulary{};
+
+  // These count the examples of all ranks.
+  std::size_t count = 0;
+  double tokens = 0;
   double entries = 0;
-  read_each(paths, examples, [&](const std::filesystem::path& path) {
-    read_libsvm(TextReader(path), [&](const AttributeSequence& item) {
-      vocabulary.learn_token(item, 0, row);
-      entries += row.size();
-      examples.push_back(
-          {{.sparse = row}, truth_of(Located{path, item}, vocabulary.labels), item.weight});
-    });
-  });
-  vocabulary.choose_storage(examples.size(), entries);
-  for (auto& example : examples) {
-    vocabulary.store(example.input);
-  }
-  return examples;
-}
+  std::vector<std::int64_t> label_counts{};
 
-inline void renumber_and_count(std::span<int> labels, std::span<const int> renumbered,
-                               std::span<std::int64_t> counts) {
-  for (int& label : labels) {
-    label = renumbered[label];
-    ++counts[label];
+  /// `truth_of(sequence, labels)` numbers its label or labels.
+  void add(Located sequence, auto&& truth_of) {
+    const AttributeSequence& source = sequence.source;
+    ExampleOf<P> example{{}, truth_of(sequence, vocabulary.labels), source.weight};
+    vocabulary.learn(source, example.input);
+    tokens += source.length();
+    entries += source.attributes().size();
+    label_counts.resize(vocabulary.labels.size());
+    for (const int label : labels_in(example.truth)) {
+      ++label_counts[label];
+    }
+    if (share.holds(count++)) {
+      examples.push_back(std::move(example));
+    }
   }
+
+  /// Sorts the labels, and puts the features into their final form.
+  void finish(bool may_be_dense) {
+    if (may_be_dense) {
+      vocabulary.choose_storage(tokens, entries);
+    }
+    const std::vector<int> renumbered = vocabulary.sort_labels();
+    const std::vector<std::int64_t> old_counts = label_counts;
+    for (std::size_t label = 0; label < renumbered.size(); ++label) {
+      label_counts[renumbered[label]] = old_counts[label];
+    }
+    for (auto& example : examples) {
+      vocabulary.store(example.input);
+      for (int& label : labels_in(example.truth)) {
+        label = renumbered[label];
+      }
+    }
+  }
+};
+
+/// Reads libsvm files.
+template <StructuredProblem P>
+[[nodiscard]] Collector<P> read_items(const Paths& paths, Share share, auto&& truth_of) {
+  Collector<P> data{share};
+  read_each(paths, data.count, [&](const std::filesystem::path& path) {
+    read_libsvm(TextReader(path),
+                [&](const AttributeSequence& item) { data.add({path, item}, truth_of); });
+  });
+  data.finish(true);
+  return data;
 }
 
 /// `counts` says how often each label is the truth.

@@ -21,17 +21,20 @@ namespace hades {
 struct Vocabulary {
   Dictionary labels{};
   Dictionary attributes{};
-  bool dense =
-      false;  ///< Whether the attributes are the model's dense features or its sparse ones.
+  bool dense = false;  ///< Whether the attributes are the model's dense features.
 
   [[nodiscard]] int dense_features() const { return dense ? attributes.size() : 0; }
   [[nodiscard]] int sparse_features() const { return dense ? 0 : attributes.size(); }
 
-  /// A token's sparse features. Attributes that are new get the next numbers.
-  void learn_token(const AttributeSequence& source, int position, std::vector<SparseEntry>& row) {
-    row.clear();
-    for (const auto& attribute : source.attributes(position)) {
-      row.push_back({attributes.add(source.name(attribute)), attribute.value});
+  /// Gives `x` the attributes as sparse features. Those that are new get the next numbers.
+  void learn(const AttributeSequence& source, Features& x) { learn_token(source, 0, x.sparse); }
+
+  void learn(const AttributeSequence& source, Sequence& x) {
+    x.sparse.reserve(source.length(), source.attributes().size());
+    std::vector<SparseEntry> row;
+    for (int position = 0; position < source.length(); ++position) {
+      learn_token(source, position, row);
+      x.sparse.add_row(row);
     }
   }
 
@@ -104,6 +107,14 @@ struct Vocabulary {
   }
 
  private:
+  void learn_token(const AttributeSequence& source, int position, std::vector<SparseEntry>& row) {
+    row.clear();
+    row.reserve(source.attributes(position).size());
+    for (const auto& attribute : source.attributes(position)) {
+      row.push_back({attributes.add(source.name(attribute)), attribute.value});
+    }
+  }
+
   /// Calls visit(sparse features) for each token. Unknown attributes have no weight, and are left
   /// out.
   void find_tokens(const AttributeSequence& source, auto&& visit) const {

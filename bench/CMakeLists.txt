@@ -3,6 +3,8 @@ if(NOT benchmark_FOUND)
   return()
 endif()
 
+find_package(PkgConfig REQUIRED)
+
 add_custom_target(benchmarks)
 
 # hades_benchmark(NAME SOURCES globs... LIBRARIES ...) builds bench-NAME as one translation unit.

@@ -1,7 +1,14 @@
-# Settings for the project's own programs. None of them reaches a user's build.
-set(CMAKE_CXX_STANDARD 20)
-set(CMAKE_CXX_EXTENSIONS OFF)
+# Settings for work on hades itself: with them come the tests, examples and benchmarks.
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+foreach(name IN ITEMS io lp)
+  if(NOT TARGET hades::${name})
+    message(FATAL_ERROR "The tests need hades::${name}, which needs ${hades_${name}_needs}")
+  endif()
+endforeach()
+
+# Warnings in the library's headers must show.
+set_target_properties(hades::hades PROPERTIES SYSTEM OFF)
 
 find_program(HADES_CCACHE ccache)
 if(HADES_CCACHE)
@@ -15,13 +22,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-maybe-uninitialized -Wno-uninitialized -Wno-array-bounds -Wno-restrict
                       -Wno-stringop-overread)
 endif()
-
-# hades_program(NAME SOURCES a.cpp ... LIBRARIES hades::io ...)
-function(hades_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;LIBRARIES")
-  add_executable(${name} ${ARG_SOURCES})
-  target_link_libraries(${name} PRIVATE hades::hades ${ARG_LIBRARIES})
-endfunction()
 
 # Each topic of examples/, tests/ and bench/ declares its targets in a file of its own.
 macro(hades_include_all pattern)

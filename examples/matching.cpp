@@ -5,7 +5,8 @@
 #include <limits>
 #include <vector>
 
-#include <hades/hades.hpp>
+#include <hades/check/problem.hpp>
+#include <hades/learn/bcfw.hpp>
 
 /// Left item i goes with right item y[i].
 using Permutation = std::vector<int>;

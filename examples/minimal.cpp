@@ -1,6 +1,10 @@
+// The smallest complete problem: a multiclass SVM.
+#include <algorithm>
 #include <iostream>
+#include <ranges>
+#include <vector>
 
-#include <hades/hades.hpp>
+#include <hades/learn/bcfw.hpp>
 
 struct Multiclass {
   using Input = Eigen::VectorXd;

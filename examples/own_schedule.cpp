@@ -2,7 +2,8 @@
 #include <iostream>
 #include <string_view>
 
-#include <hades/hades.hpp>
+#include <hades/learn/bcfw.hpp>
+#include <hades/schedule/thesis.hpp>
 
 #include "signal.hpp"
 

@@ -3,7 +3,8 @@
 
 #include <iostream>
 
-#include <hades/hades.hpp>
+#include <hades/check/problem.hpp>
+#include <hades/learn/bcfw.hpp>
 
 int main() {
   const tutorial::SignalSegmentation problem;

@@ -4,7 +4,7 @@ function(hades_compile_fail fault expected)
   add_test(NAME compile-fail-${fault}
            COMMAND bash ${CMAKE_CURRENT_LIST_DIR}/expect_error.sh "${expected}"
                    ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DFAULT_${fault}
-                   -I${PROJECT_SOURCE_DIR}/include -isystem ${EIGEN3_INCLUDE_DIR}
+                   -I${PROJECT_SOURCE_DIR}/include -isystem $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>
                    ${CMAKE_CURRENT_LIST_DIR}/broken_problem.cpp)
 endfunction()
 

@@ -1,0 +1,17 @@
+// What the manual's code may use without saying so: the whole library, and a problem to train.
+#pragma once
+
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include <boost/graph/adjacency_list.hpp>
+
+#include "every_header.hpp"
+
+extern const hades::Multiclass problem;
+extern std::vector<hades::ExampleOf<hades::Multiclass>> examples;
+
+// A block shows what a call returns, and leaves its use to the reader.
+#pragma GCC diagnostic ignored "-Wunused-variable"
+#pragma GCC diagnostic ignored "-Wunused-but-set-variable"

@@ -11,16 +11,11 @@
 namespace hades::cli {
 namespace {
 
-bool is_optimal(const MapResult& map) {
-  return map.feasibility() == Feasibility::feasible &&
-         closes_gap<double>(map.lower_bound, map.energy);
-}
-
 /// An infinite number is written as null.
 void print_json(const Inference& inference) {
   const auto& [map, marginals] = inference;
   nlohmann::ordered_json summary{{"status", name_of(map.feasibility())},
-                                 {"optimal", is_optimal(map)},
+                                 {"optimal", inference.is_optimal()},
                                  {"energy", map.energy},
                                  {"lower_bound", map.lower_bound},
                                  {"labels", nullptr}};
@@ -49,7 +44,7 @@ void print_text(const Inference& inference) {
     fmt::print("none found: a labelling of positive probability may still exist\n");
   } else {
     fmt::print("energy {:.10g}, lower bound {:.10g}, {}\n", map.energy, map.lower_bound,
-               is_optimal(map) ? "proved optimal" : "not proved optimal");
+               inference.is_optimal() ? "proved optimal" : "not proved optimal");
     fmt::print("labels: {}\n", fmt::join(map.labels, " "));
   }
   if (marginals) {

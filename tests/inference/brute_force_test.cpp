@@ -92,6 +92,43 @@ TEST_CASE("the default solver's bound holds when its work runs out") {
   check_against_brute_force(AutoSolver<double>({.work = 2e5}), {14, 2, 2}, Claim::bounded, 200);
 }
 
+TEST_CASE("bounds hold where a huge number stands in for a forbidden state") {
+  for (const double huge : {1e6, 1e9, 1e20, 3e38}) {
+    for (int seed = 0; seed < 300; ++seed) {
+      CAPTURE(huge);
+      CAPTURE(seed);
+      const RandomModel<float> random({7, 2, 2, false, Terms::any, 0.15, 1, huge}, seed);
+      const double optimum = least_energy(random.model);
+      if (optimum < huge / 100) {
+        REQUIRE(Trws<float>{}.solve(random.model).lower_bound <= optimum + 1e-3);
+        REQUIRE(Qpbo<float>{}.solve(random.model).lower_bound <= optimum + 1e-3);
+      }
+    }
+  }
+}
+
+TEST_CASE("a cut through hubs has the energy of dynamic programming") {
+  constexpr int nodes = 12'000;
+  std::vector<Edge> edges{{0, 1}};
+  for (int leaf = 2; leaf < nodes; ++leaf) {
+    edges.push_back(leaf % 2 == 0 ? Edge{0, leaf} : Edge{leaf, 1});
+  }
+  const Topology two_stars(nodes, edges);
+  for (int seed = 0; seed < 8; ++seed) {
+    Random random(seed);
+    PairwiseModel<double> model(two_stars, 2);
+    std::ranges::generate(model.unaries().reshaped(), [&] { return random.normal(); });
+    model.tables().add_potts();
+    const int repulsive = model.tables().add(Eigen::Matrix2d::Identity());
+    for (int edge = 0; edge < model.edge_count(); ++edge) {
+      model.term(edge) = {seed % 2 == 1 && edge % 3 == 0 ? repulsive : 0, random.uniform(1, 9)};
+    }
+    const MapResult cut = Qpbo<double>{}.solve(model);
+    CHECK(cut.energy == doctest::Approx(Trws<double>{}.solve(model).energy).epsilon(1e-10));
+    CHECK(cut.gap() == 0);
+  }
+}
+
 TEST_CASE("the nodes that QPBO labels are part of an optimum") {
   int labelled = 0;
   int left = 0;
@@ -118,8 +155,9 @@ TEST_CASE("the nodes that QPBO labels are part of an optimum") {
 }
 
 TEST_CASE("no single change improves on ICM, and no expansion move on expansion of a metric") {
-  for (int seed = 0; seed < 60; ++seed) {
-    const RandomModel<double> random({6, 4, 4, false, Terms::metric}, seed);
+  for (int seed = 0; seed < 120; ++seed) {
+    const RandomModel<double> random({6, seed % 2 == 0 ? 4 : 1, 4 + seed % 2, false, Terms::metric},
+                                     seed);
     const MapResult modes = Icm<double>{}.solve(random.model);
     const MapResult expanded = AlphaExpansion<double>{}.solve(random.model);
     double best_change = forbidden<double>;

@@ -56,6 +56,7 @@ TEST_CASE("sum-product is exact on forests, at any scale") {
   for (const ModelRecipe& recipe :
        {ModelRecipe{.forest = true}, ModelRecipe{.forest = true, .forbidden_share = 0.25},
         ModelRecipe{.forest = true, .scale = 1e5}, ModelRecipe{8, 2, 2, true},
+        ModelRecipe{.forest = true, .forbidden_share = 0.3, .scale = 250},
         ModelRecipe{3, 1, 20, true, Terms::metric, 0.1}}) {
     for (int seed = 0; seed < 40; ++seed) {
       const RandomModel<double> random(recipe, seed);
@@ -73,6 +74,21 @@ TEST_CASE("sum-product is exact on truncated-linear terms of any weight") {
       }
       check_exact(random.model, SumProduct<double>{}.solve(random.model));
     }
+  }
+}
+
+TEST_CASE("sum-product is exact where edges share a table at different weights") {
+  const Topology chain = grid_topology(1, 5);
+  PairwiseModel<double> model(chain, 3);
+  SumProduct<double> solver;
+  Random random;
+  for (int trial = 0; trial < 20; ++trial) {
+    model.tables().clear();
+    model.tables().add(3, 3, [&](int, int) { return random.normal(); });
+    for (int edge = 0; edge < model.edge_count(); ++edge) {
+      model.term(edge).weight = 1 + random.below(2);
+    }
+    check_exact(model, solver.solve(model));
   }
 }
 
@@ -120,7 +136,7 @@ TEST_CASE("loopy marginals stay finite, and mean field stays below log Z") {
 
 TEST_CASE("mean field reports the entropy minus the expected energy of its marginals") {
   for (int seed = 0; seed < 60; ++seed) {
-    const RandomModel<double> random({4, 1, 9}, seed);
+    const RandomModel<double> random({4, seed % 2 == 0 ? 1 : 9, 9}, seed);
     const MarginalResult result = MeanField<double>{}.solve(random.model);
     double bound = 0;
     for_each_labelling(random.model, [&](const std::vector<int>& labels, double energy) {

@@ -28,6 +28,7 @@ struct ModelRecipe {
   Terms terms = Terms::any;
   double forbidden_share = 0;
   double scale = 1;
+  double forbidden_energy = forbidden<double>;  ///< What stands for a forbidden state.
 };
 
 template <class Scalar>
@@ -75,7 +76,7 @@ class RandomModel {
 
   Scalar random_energy() {
     return random_.uniform() < recipe_.forbidden_share
-               ? forbidden<Scalar>
+               ? static_cast<Scalar>(recipe_.forbidden_energy)
                : static_cast<Scalar>(recipe_.scale * random_.normal());
   }
 

@@ -126,6 +126,20 @@ TEST_CASE("factors of any order and evidence give the enumerated answers") {
   CHECK(forests > 50);
 }
 
+TEST_CASE("factors of one shape share the tables that tie them to their variables") {
+  Random random;
+  FactorModel model{std::vector(6, 3)};
+  for (int first = 0; first < 4; ++first) {
+    Factor factor{{first, first + 1, first + 2}, std::vector<double>(27)};
+    std::ranges::generate(factor.energies, [&] { return random.normal(); });
+    model.factors.push_back(factor);
+  }
+  model.factors[3].energies[5] = forbidden<double>;
+  CHECK(PairwiseReduction(model).model().tables().size() == 6);
+  CHECK(infer(model, std::vector<Observation>{{0, 1}}).map.energy ==
+        doctest::Approx(enumerate(model, {0, 1}).least));
+}
+
 void check_published(const std::string& name, double optimum, const std::string& log_z) {
   CAPTURE(name);
   const auto path = test::data_path("uai") / name;

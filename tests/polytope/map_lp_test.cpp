@@ -215,7 +215,7 @@ TEST_CASE("the heuristic bridges a stray that pays for it and drops one that doe
   Model model(line, 2);
   model.tables().add_truncated_linear(0);
   model.unaries().col(1) << -1, 2, -9, -9, 1, 1, -3, 5;
-  CHECK(Connected<Trws<double>>({Connectivity{.label = 1}}).solve(model).labels ==
+  CHECK(Connected<Trws<double>>({{.label = 1}}).solve(model).labels ==
         std::vector{0, 0, 1, 1, 1, 1, 1, 0});
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <concepts>
-#include <limits>
 #include <utility>
 #include <vector>
 
@@ -28,8 +27,8 @@ concept BoostEdgeListGraph = requires(const Graph& graph) {
 template <BoostEdgeListGraph Graph, class VertexIndexMap>
 [[nodiscard]] Topology to_topology(const Graph& graph, VertexIndexMap index) {
   const auto nodes = num_vertices(graph);
-  require(std::cmp_less(nodes, std::numeric_limits<int>::max()), "a graph of ", nodes,
-          " vertices is above the limit of 2^31");
+  require(std::cmp_less_equal(nodes, max_graph_size), "a graph of ", nodes,
+          " vertices is above the limit of 2^30");
   std::vector<Edge> list;
   for (const auto& edge : boost::make_iterator_range(edges(graph))) {
     list.push_back({static_cast<int>(get(index, source(edge, graph))),

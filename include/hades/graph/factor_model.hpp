@@ -11,7 +11,7 @@
 namespace hades {
 
 struct Factor {
-  std::vector<int> scope;          ///< Its variables, in any order.
+  std::vector<int> scope{};        ///< Its variables, in any order.
   std::vector<double> energies{};  ///< One per joint label; the last variable runs fastest.
 };
 
@@ -25,7 +25,7 @@ struct Observation {
 
 /// E(y) is the sum of its factors' entries.
 struct FactorModel {
-  std::vector<int> label_counts;
+  std::vector<int> label_counts{};
   std::vector<Factor> factors{};
 
   [[nodiscard]] int variable_count() const { return static_cast<int>(label_counts.size()); }

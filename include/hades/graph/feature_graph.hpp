@@ -49,6 +49,11 @@ struct FeatureGraph {
     return edge_features.columns() == 0 ? ConstVectorView<float>(&one, 1) : edge_features.row(edge);
   }
 
+  /// `hierarchy`, or the nodes alone if that was left as it is.
+  [[nodiscard]] Hierarchy levels() const {
+    return hierarchy.atom_count() == 0 ? Hierarchy(topology.node_count()) : hierarchy;
+  }
+
   /// Throws unless the parts agree in size and every feature is finite.
   void validate() const {
     const int nodes = topology.node_count();

@@ -87,6 +87,12 @@ class PairwiseModel {
     return static_cast<double>(weight) * tables_.view(table)(from_label, to_label);
   }
 
+  /// The energy of the edge `step` when `node` has `label` and its neighbour has `other_label`.
+  [[nodiscard]] double energy_along(int node, Incidence step, int label, int other_label) const {
+    return topology_->edge(step.edge).from == node ? edge_energy(step.edge, label, other_label)
+                                                   : edge_energy(step.edge, other_label, label);
+  }
+
   /// E(labels), on a model that passes `validate`.
   [[nodiscard]] double energy(std::span<const int> labels) const {
     validate_labels(labels);

@@ -22,27 +22,31 @@ namespace hades {
 /// and whose edges forbid disagreeing with the variables.
 class PairwiseReduction {
  public:
-  /// The most entries in all tables that tie the further nodes to the variables.
+  /// The most entries in all tables that tie the further nodes to the variables. Factors with the
+  /// same label counts and the same allowed entries share theirs.
   static constexpr double max_tie_entries = 1 << 27;
 
   explicit PairwiseReduction(const FactorModel& source, std::span<const Observation> evidence = {})
       : first_labels_(source.variable_count(), 0), counts_(source.label_counts) {
     source.validate();
     observe(source, evidence);
-    const Tables tables = condition(source);
-    lay_out(tables);
+    const std::vector<Factor> factors = condition(source);
+    const std::vector<int> factor_nodes = lay_out(factors);
+    TieTables ties;
     int edge = 0;
-    auto factor_node = factor_nodes_.begin();
-    for (const auto& [scope, energies] : tables) {
-      if (scope.size() == 1) {
-        model_.unary(node(scope[0])) += view(energies);
-      } else if (scope.size() == 2) {
-        using Table = Eigen::Map<const Matrix<double>::Dense>;
-        const Table table(energies.data(), counts_[scope[0]], counts_[scope[1]]);
-        model_.term(edge++).table = model_.tables().add(table);
-      } else {
-        fill_factor_node(*factor_node++, edge, scope, energies);
+    auto factor_node = factor_nodes.begin();
+    for (const Factor& factor : factors) {
+      const auto& [scope, energies] = factor;
+      if (needs_node(factor)) {
+        fill_factor_node(*factor_node++, edge, factor, ties);
         edge += static_cast<int>(scope.size());
+      } else if (scope.size() == 1) {
+        std::ranges::copy(energies, model_.unary(node(scope[0])).data());
+      } else {
+        const std::size_t columns = counts_[scope[1]];
+        model_.term(edge++).table = model_.tables().add(
+            counts_[scope[0]], counts_[scope[1]],
+            [&](int row, int column) { return factor.energies[row * columns + column]; });
       }
     }
   }
@@ -65,8 +69,15 @@ class PairwiseReduction {
   }
 
  private:
-  /// The summed factors over each sorted set of free variables. A constant joins variable 0.
-  using Tables = std::map<std::vector<int>, std::vector<double>>;
+  /// The ties made so far: by a factor's label counts and allowed entries, its first table.
+  struct TieTables {
+    std::map<std::pair<std::vector<int>, std::vector<std::size_t>>, int> firsts;
+    double entries = 0;
+  };
+
+  [[nodiscard]] static bool needs_node(const Factor& factor) {
+    return factor.scope.size() != 1 && factor.scope.size() != 2;
+  }
 
   void observe(const FactorModel& source, std::span<const Observation> evidence) {
     for (const auto [variable, label] : evidence) {
@@ -83,29 +94,42 @@ class PairwiseReduction {
     }
   }
 
-  [[nodiscard]] Tables condition(const FactorModel& source) const {
-    Tables tables;
-    std::vector<int> labels = first_labels_;
+  /// The variables of a factor that have a choice, sorted. A constant joins variable 0.
+  [[nodiscard]] std::vector<int> free_scope(std::vector<int> scope) const {
+    std::erase_if(scope, [&](int variable) { return counts_[variable] == 1; });
+    std::ranges::sort(scope);
+    scope.erase(std::unique(scope.begin(), scope.end()), scope.end());
+    if (scope.empty() && !counts_.empty()) {
+      scope.push_back(0);
+    }
+    return scope;
+  }
+
+  /// One summed factor for each free scope, in the order of the scopes.
+  [[nodiscard]] std::vector<Factor> condition(const FactorModel& source) const {
+    std::vector<std::pair<std::vector<int>, const Factor*>> by_scope;
+    by_scope.reserve(source.factors.size());
     for (const Factor& factor : source.factors) {
-      std::vector<int> scope = factor.scope;
-      std::erase_if(scope, [&](int variable) { return counts_[variable] == 1; });
-      std::ranges::sort(scope);
-      scope.erase(std::unique(scope.begin(), scope.end()), scope.end());
-      if (scope.empty() && !counts_.empty()) {
-        scope.push_back(0);
+      by_scope.emplace_back(free_scope(factor.scope), &factor);
+    }
+    std::ranges::stable_sort(by_scope, {}, [](const auto& entry) -> auto& { return entry.first; });
+
+    std::vector<Factor> sums;
+    std::vector<int> labels = first_labels_;
+    for (auto& [scope, factor] : by_scope) {
+      if (sums.empty() || sums.back().scope != scope) {
+        std::size_t size = 1;
+        for (const int variable : scope) {
+          size *= counts_[variable];
+        }
+        sums.push_back({std::move(scope), std::vector<double>(size)});
       }
-      std::size_t size = 1;
-      for (const int variable : scope) {
-        size *= counts_[variable];
-      }
-      std::vector<double>& sums = tables[scope];
-      sums.resize(size);
-      for (double& sum : sums) {
-        sum += factor.energies[source.entry(factor.scope, labels)];
-        advance(scope, labels);
+      for (double& sum : sums.back().energies) {
+        sum += factor->energies[source.entry(factor->scope, labels)];
+        advance(sums.back().scope, labels);
       }
     }
-    return tables;
+    return sums;
   }
 
   /// Steps to the next joint label of `scope`; after the last comes the first again.
@@ -118,9 +142,11 @@ class PairwiseReduction {
     }
   }
 
+  /// Numbers the nodes and builds the graph. Returns the node of each factor that needs one.
+  ///
   /// A factor's node is followed at once by those of its variables that are still to come, so that
   /// labelling the nodes in order never meets two factors that disagree on a variable.
-  std::vector<int> number_nodes(const Tables& tables) {
+  std::vector<int> lay_out(std::span<const Factor> factors) {
     std::vector<int> node_counts;
     nodes_.assign(counts_.size(), -1);
     const auto place = [&](int variable) {
@@ -135,39 +161,36 @@ class PairwiseReduction {
         place(unplaced++);
       }
     };
-    for (const auto& [scope, energies] : tables) {
-      if (scope.size() != 1 && scope.size() != 2) {
-        place_all_before(scope.empty() ? 0 : scope[0]);
-        factor_nodes_.push_back(static_cast<int>(node_counts.size()));
-        node_counts.push_back(static_cast<int>(allowed_entries(energies).size()));
-        std::ranges::for_each(scope, place);
+    std::vector<int> factor_nodes;
+    for (const Factor& factor : factors) {
+      if (needs_node(factor)) {
+        place_all_before(factor.scope.empty() ? 0 : factor.scope[0]);
+        factor_nodes.push_back(static_cast<int>(node_counts.size()));
+        node_counts.push_back(static_cast<int>(allowed_entries(factor.energies).size()));
+        std::ranges::for_each(factor.scope, place);
       }
     }
     place_all_before(static_cast<int>(counts_.size()));
-    return node_counts;
+    topology_ = std::make_shared<const Topology>(node_counts.size(), edges(factors, factor_nodes));
+    model_.reset(*topology_, node_counts);
+    return factor_nodes;
   }
 
-  void lay_out(const Tables& tables) {
-    const std::vector<int> node_counts = number_nodes(tables);
-    std::vector<Edge> edges;
-    double tie_entries = 0;
-    auto factor_node = factor_nodes_.begin();
-    for (const auto& [scope, energies] : tables) {
-      if (scope.size() == 2) {
-        edges.push_back({node(scope[0]), node(scope[1])});
-      } else if (scope.size() != 1) {
-        for (const int variable : scope) {
-          edges.push_back({*factor_node, node(variable)});
-          tie_entries += 1.0 * node_counts[*factor_node] * counts_[variable];
+  [[nodiscard]] std::vector<Edge> edges(std::span<const Factor> factors,
+                                        std::span<const int> factor_nodes) const {
+    std::vector<Edge> list;
+    auto factor_node = factor_nodes.begin();
+    for (const Factor& factor : factors) {
+      if (needs_node(factor)) {
+        for (const int variable : factor.scope) {
+          list.push_back({*factor_node, node(variable)});
         }
         ++factor_node;
+      } else if (factor.scope.size() == 2) {
+        list.push_back({node(factor.scope[0]), node(factor.scope[1])});
       }
     }
-    require(tie_entries <= max_tie_entries, "the factors of order 3 and more need ", tie_entries,
-            " table entries (allowed entries times their variables' labels), above the limit of ",
-            "2^27");
-    topology_ = std::make_shared<const Topology>(node_counts.size(), std::move(edges));
-    model_.reset(*topology_, node_counts);
+    return list;
   }
 
   /// A factor that allows nothing keeps one entry, which is forbidden.
@@ -181,19 +204,39 @@ class PairwiseReduction {
     return entries.empty() ? std::vector<std::size_t>{0} : entries;
   }
 
-  void fill_factor_node(int node, int first_edge, std::span<const int> scope,
-                        std::span<const double> energies) {
-    const std::vector<std::size_t> entries = allowed_entries(energies);
-    const int rows = model_.label_count(node);
-    for (int label = 0; label < rows; ++label) {
-      model_.unary(node)[label] = energies[entries[label]];
+  void fill_factor_node(int node, int first_edge, const Factor& factor, TieTables& ties) {
+    std::vector<std::size_t> entries = allowed_entries(factor.energies);
+    for (int label = 0; label < std::ssize(entries); ++label) {
+      model_.unary(node)[label] = factor.energies[entries[label]];
     }
-    std::size_t stride = energies.size();
-    int edge = first_edge;
-    for (const int variable : scope) {
-      const int count = counts_[variable];
+    std::vector<int> counts;
+    for (const int variable : factor.scope) {
+      counts.push_back(counts_[variable]);
+    }
+    const auto [tie, is_new] =
+        ties.firsts.try_emplace({std::move(counts), std::move(entries)}, model_.tables().size());
+    if (is_new) {
+      add_ties(tie->first.first, tie->first.second, ties.entries);
+    }
+    for (int position = 0; position < std::ssize(factor.scope); ++position) {
+      model_.term(first_edge + position).table = tie->second + position;
+    }
+  }
+
+  /// Adds a table for each variable of a factor, and their size to `total_entries`.
+  void add_ties(std::span<const int> counts, std::span<const std::size_t> entries,
+                double& total_entries) {
+    std::size_t stride = 1;
+    for (const int count : counts) {
+      stride *= count;
+      total_entries += static_cast<double>(entries.size()) * count;
+    }
+    require(total_entries <= max_tie_entries, "the factors of order 3 and more need at least ",
+            total_entries, " table entries (allowed entries times their variables' labels), ",
+            "above the limit of 2^27");
+    for (const int count : counts) {
       stride /= count;
-      model_.term(edge++).table = model_.tables().add(rows, count, [&](int row, int label) {
+      model_.tables().add(static_cast<int>(entries.size()), count, [&](int row, int label) {
         return std::cmp_equal(entries[row] / stride % count, label) ? 0 : forbidden<double>;
       });
     }
@@ -202,7 +245,6 @@ class PairwiseReduction {
   std::vector<int> first_labels_;
   std::vector<int> counts_;  ///< The labels left to each variable.
   std::vector<int> nodes_;
-  std::vector<int> factor_nodes_;
   std::shared_ptr<const Topology> topology_;  ///< On the heap, because the model points to it.
   PairwiseModel<double> model_;
 };

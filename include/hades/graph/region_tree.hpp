@@ -43,7 +43,7 @@ template <class Scalar>
 /// `edge_types` - 1. The graph's own edges are dropped.
 [[nodiscard]] inline FeatureGraph region_tree(const FeatureGraph& graph, int edge_types) {
   require<OptionError>(edge_types >= 1, "a region tree needs an edge type");
-  const Hierarchy& hierarchy = graph.hierarchy;
+  const Hierarchy hierarchy = graph.levels();
   FeatureGraph tree;
   tree.shared_features = graph.shared_features;
   tree.node_features = sum_over_regions(hierarchy, graph.node_features);

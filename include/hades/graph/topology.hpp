@@ -10,8 +10,10 @@
 
 namespace hades {
 
-/// The order of the ends matters to a pairwise table, which is indexed [label of from][label of
-/// to].
+/// The most nodes, and the most edges, that a graph may have: two entries for each fit an int.
+inline constexpr int max_graph_size = (1 << 30) - 2;
+
+/// The order of the ends matters to a pairwise table, whose rows are the labels of `from`.
 struct Edge {
   int from = 0;
   int to = 0;
@@ -32,6 +34,8 @@ class Topology {
 
   Topology(int node_count, std::vector<Edge> edges) : edges_(std::move(edges)) {
     require(node_count >= 0, "a graph cannot have ", node_count, " nodes");
+    require(node_count <= max_graph_size && std::ssize(edges_) <= max_graph_size, "a graph of ",
+            node_count, " nodes and ", edges_.size(), " edges is above the limit of 2^30 of each");
     starts_.assign(node_count + 1, 0);
     for (int index = 0; index < edge_count(); ++index) {
       const auto [from, to] = edges_[index];

@@ -23,7 +23,7 @@ class TrainingGraph {
     const int nodes = graph.topology.node_count();
     require(std::ssize(truth) == nodes, "there are ", truth.size(), " labels for ", nodes,
             " nodes");
-    hierarchy_ = graph.hierarchy.atom_count() == nodes ? graph.hierarchy : Hierarchy(nodes);
+    hierarchy_ = graph.levels();
     for (int level = 0; level < hierarchy_.finest(); ++level) {
       levels_.push_back(
           make_surrogate(graph, hierarchy_.groups(level), hierarchy_.group_count(level), truth));

@@ -3,6 +3,7 @@
 // (the target hades::boost_graph).
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <span>
@@ -22,29 +23,20 @@ class AlphaExpansion {
   using Scalar = Value;
 
   AlphaExpansion() = default;
-  explicit AlphaExpansion(DescentOptions options) : options_(options) {}
+  explicit AlphaExpansion(DescentOptions options)
+      : options_(options), icm_({.time_limit = options.time_limit}) {}
 
   static constexpr bool proves_bounds() { return false; }
 
   /// Starts from the labelling of ICM, in case QPBO can decide no move.
   const MapResult& solve(const PairwiseModel<Scalar>& model) {
-    return improve(model, icm_.solve(model).labels);
+    const Deadline deadline(options_.time_limit);
+    return expand(model, icm_.solve(model).labels, deadline);
   }
 
   /// Starts from `labels`, and ends when no label's move gains anything.
   const MapResult& improve(const PairwiseModel<Scalar>& model, std::span<const int> labels) {
-    const Deadline deadline(options_.time_limit);
-    start(model, labels);
-    const int count = model.max_label_count();
-    const std::int64_t max_moves = std::int64_t{options_.max_rounds} * count;
-    for (int idle = 0; idle < count && result_.iterations < max_moves && !deadline.passed();) {
-      const int alpha = result_.iterations % count;
-      for (int node = 0; node < model.node_count(); ++node) {
-        proposal_[node] = alpha < model.label_count(node) ? alpha : result_.labels[node];
-      }
-      idle = fuse_proposal() ? 1 : idle + 1;
-    }
-    return result_;
+    return expand(model, labels, Deadline(options_.time_limit));
   }
 
   /// One move in which each node keeps its label in `labels` or takes the one in `proposal`. The
@@ -55,6 +47,7 @@ class AlphaExpansion {
     proposal_.assign(proposal.begin(), proposal.end());
     start(model, labels);
     fuse_proposal();
+    accept_proposal();
     return result_;
   }
 
@@ -69,24 +62,59 @@ class AlphaExpansion {
     proposal_.resize(labels.size());
   }
 
-  /// Returns whether the labelling changed. A move is judged by its true energy, so rounding in
-  /// the cut can neither raise the energy nor cause a cycle.
-  bool fuse_proposal() {
+  /// One more than the highest label that both ends of some edge have.
+  [[nodiscard]] static int shared_label_count(const PairwiseModel<Scalar>& model) {
+    int count = 0;
+    for (const auto [from, to] : model.topology().edges()) {
+      count = std::max(count, std::min(model.label_count(from), model.label_count(to)));
+    }
+    return count;
+  }
+
+  /// The nodes that have a label beyond the shared ones do not touch, so one run of ICM makes the
+  /// moves of all such labels. The node of a large factor has thousands.
+  const MapResult& expand(const PairwiseModel<Scalar>& model, std::span<const int> labels,
+                          const Deadline& deadline) {
+    start(model, labels);
+    const int shared = shared_label_count(model);
+    const int moves = std::min(shared + 1, model.max_label_count());
+    const std::int64_t max_moves = std::int64_t{options_.max_rounds} * moves;
+    for (int idle = 0; idle < moves && result_.iterations < max_moves && !deadline.passed();) {
+      if (const int alpha = result_.iterations % moves; alpha < shared) {
+        for (int node = 0; node < model.node_count(); ++node) {
+          proposal_[node] = alpha < model.label_count(node) ? alpha : result_.labels[node];
+        }
+        fuse_proposal();
+      } else {
+        proposal_ = icm_.improve(model, result_.labels).labels;
+      }
+      idle = accept_proposal() ? 1 : idle + 1;
+    }
+    return result_;
+  }
+
+  /// Leaves the proposed label only to the nodes that take it in the best mixture.
+  void fuse_proposal() {
     const bool feasible = result_.energy < forbidden<double>;
     fusion_.prepare(links_, result_.labels, proposal_,
                     feasible ? forbidden<double> : violation_penalty);
     fusion_.solve();
-    ++result_.iterations;
     for (int node = 0; node < std::ssize(proposal_); ++node) {
       if (fusion_.choice(node) != 1) {
         proposal_[node] = result_.labels[node];
       }
     }
+  }
+
+  /// Returns whether the labelling changed. A move is judged by its true energy, so rounding in
+  /// the cut can neither raise the energy nor cause a cycle.
+  bool accept_proposal() {
+    ++result_.iterations;
     if (proposal_ == result_.labels) {
       return false;
     }
     const double energy = links_.model().energy(proposal_);
-    if (feasible && energy >= result_.energy) {
+    if (result_.energy < forbidden<double> && energy >= result_.energy) {
       return false;
     }
     result_.labels = proposal_;

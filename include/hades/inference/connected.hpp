@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <initializer_list>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -108,6 +109,7 @@ class Connected {
   Connected() = default;
   explicit Connected(std::vector<Connectivity> potentials, Solver solver = Solver{})
       : potentials_(std::move(potentials)), solver_(std::move(solver)) {}
+  explicit Connected(std::initializer_list<Connectivity> potentials) : potentials_(potentials) {}
 
   const MapResult& solve(const PairwiseModel<Scalar>& model) {
     return repaired(model, solver_.solve(model));
@@ -144,7 +146,7 @@ class Connected {
   }
 
   std::vector<Connectivity> potentials_;
-  Solver solver_;
+  Solver solver_{};
   MapResult result_;
 };
 

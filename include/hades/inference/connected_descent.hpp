@@ -7,7 +7,6 @@
 #include <vector>
 
 #include <hades/inference/connectivity.hpp>
-#include <hades/inference/region_joiner.hpp>
 
 namespace hades::detail {
 
@@ -46,6 +45,8 @@ class ConnectedDescent {
  private:
   /// A way round a node is looked for among this many nodes, which keeps a sweep linear.
   static constexpr std::size_t max_detour = 64;
+  /// The search passes over nodes with this many more edges than the one that it goes round.
+  static constexpr std::size_t hub_degree = 256;
 
   bool improve(int node) {
     const int old_label = labels_[node];
@@ -65,7 +66,7 @@ class ConnectedDescent {
   [[nodiscard]] double local_energy(int node, int label) const {
     double energy = model_.unary(node)[label];
     for (const Incidence step : model_.topology().incident(node)) {
-      energy += energy_along(model_, node, step, label, labels_[step.neighbour]);
+      energy += model_.energy_along(node, step, label, labels_[step.neighbour]);
     }
     return energy;
   }
@@ -93,7 +94,11 @@ class ConnectedDescent {
     visits_[node] = visits_[adjacent_members_.front()] = ++visit_;
     queue_.assign(1, adjacent_members_.front());
     for (std::size_t next = 0; next < std::min(queue_.size(), max_detour); ++next) {
-      for (const auto [neighbour, edge] : region.topology().incident(queue_[next])) {
+      const auto steps = region.topology().incident(queue_[next]);
+      if (steps.size() > hub_degree + region.topology().incident(node).size()) {
+        continue;
+      }
+      for (const auto [neighbour, edge] : steps) {
         if (visits_[neighbour] != visit_ && region.holds(neighbour, labels_)) {
           visits_[neighbour] = visit_;
           queue_.push_back(neighbour);

@@ -33,6 +33,7 @@ class Fusion {
     const PairwiseModel<Scalar>& model = links.model();
     nodes_ = model.node_count();
     repulsive_edge_.reset();
+    magnitude_ = 0;
     problem_.costs.resize(nodes_);
     problem_.edges.clear();
     problem_.edges.reserve(links.all().size());
@@ -54,6 +55,9 @@ class Fusion {
 
   /// The first pair of nodes whose term is not submodular, if any.
   [[nodiscard]] std::optional<Edge> repulsive_edge() const { return repulsive_edge_; }
+
+  /// The size of what the tables added to the nodes' costs, for `after_cancellation`.
+  [[nodiscard]] double magnitude() const { return magnitude_; }
 
   /// Returns a lower bound on the energy of any mixture, which is attained if all is submodular.
   double solve() {
@@ -88,6 +92,8 @@ class Fusion {
       std::swap(table[0][0], table[0][1]);
       std::swap(table[1][0], table[1][1]);
       repulsive_edge_ = repulsive_edge_.value_or(Edge{from, to});
+    } else {
+      remove_rounding(table);
     }
     // The two nodes share table(1, 1) - table(0, 0) as evenly as leaves the edge non-negative.
     const double base = table[0][0];
@@ -95,6 +101,7 @@ class Fusion {
     const double from_rise =
         std::min(std::max(rise / 2, table[1][1] - table[0][1]), table[1][0] - base);
     const double to_rise = rise - from_rise;
+    magnitude_ += std::abs(base) + std::abs(from_rise) + std::abs(to_rise);
     problem_.costs[from][0] += base;
     problem_.costs[from][1] += base + from_rise;
     problem_.costs[to][repulsive ? 0 : 1] += to_rise;
@@ -115,6 +122,14 @@ class Fusion {
     const double size = std::abs(table[0][0]) + std::abs(table[1][1]) + std::abs(table[0][1]) +
                         std::abs(table[1][0]);
     return agree - disagree >= 2 * std::numeric_limits<Scalar>::epsilon() * size;
+  }
+
+  /// Makes a table that is submodular but for rounding exactly so, by lowering its larger agreeing
+  /// entry. Raising another might spoil a small one.
+  static void remove_rounding(Table& table) {
+    if (const double excess = table[0][0] + table[1][1] - table[0][1] - table[1][0]; excess > 0) {
+      (std::abs(table[0][0]) > std::abs(table[1][1]) ? table[0][0] : table[1][1]) -= excess;
+    }
   }
 
   /// A wholly forbidden row or column is a cost of one node; the table then repeats the other one.
@@ -146,6 +161,7 @@ class Fusion {
   }
 
   int nodes_ = 0;
+  double magnitude_ = 0;
   std::optional<Edge> repulsive_edge_;
   CutProblem problem_;
   MinCut cut_;

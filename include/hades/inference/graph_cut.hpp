@@ -49,7 +49,7 @@ class Qpbo {
 
   const MapResult& finish() {
     const PairwiseModel<Scalar>& model = links_.model();
-    const double bound = fusion_.solve();
+    double bound = fusion_.solve();
     persistent_.resize(model.node_count());
     for (int node = 0; node < model.node_count(); ++node) {
       persistent_[node] = last_labels_[node] == 0 ? 0 : fusion_.choice(node);
@@ -59,11 +59,11 @@ class Qpbo {
     result_.iterations = 1;
     if (std::ranges::find(persistent_, unlabelled) == persistent_.end()) {
       result_.offer(labels_, model.energy(labels_));
-      result_.raise_bound(result_.energy);
+      bound = result_.energy;
     } else {
       result_.absorb(icm_.improve(model, labels_));
-      result_.raise_bound(bound);
     }
+    result_.raise_bound(after_cancellation<double>(bound, fusion_.magnitude()));
     return result_;
   }
 

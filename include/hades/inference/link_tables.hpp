@@ -5,6 +5,7 @@
 #include <concepts>
 
 #include <hades/core/matrix.hpp>
+#include <hades/inference/exponential.hpp>
 
 namespace hades::detail {
 
@@ -18,11 +19,6 @@ using PaddedRow = Eigen::Map<Eigen::ArrayXd, Eigen::Aligned64>;
 
 [[nodiscard]] inline PaddedRow padded_row(Matrix<double>& rows, int index) {
   return {&rows(index, 0), rows.columns()};
-}
-
-/// exp(exponents), but exactly zero below about exp(-700), where Eigen's is a slow subnormal.
-[[nodiscard]] auto exp_or_zero(const auto& exponents) {
-  return (exponents.max(-700.0).exp() - 1e-304).max(0.0);
 }
 
 /// Each matrix has a padded row per label.

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <chrono>
-#include <cmath>
 #include <concepts>
 #include <limits>
 #include <span>
@@ -11,6 +9,8 @@
 #include <vector>
 
 #include <hades/graph/pairwise_model.hpp>
+#include <hades/inference/deadline.hpp>
+#include <hades/inference/rounding.hpp>
 
 namespace hades {
 
@@ -75,13 +75,6 @@ struct MapResult {
   }
 };
 
-/// Whether `bound` reaches `energy` but for the rounding of `Scalar`, so that searching is over.
-template <std::floating_point Scalar>
-[[nodiscard]] bool closes_gap(double bound, double energy) {
-  constexpr double rounding = std::same_as<Scalar, float> ? 1e-7 : 1e-12;
-  return bound >= energy || energy - bound < rounding * std::abs(energy);
-}
-
 /// A reusable workspace: its answer, valid until its next call, never depends on earlier calls.
 template <class Solver>
 concept MapSolver = std::copyable<Solver> &&
@@ -108,24 +101,5 @@ template <MapSolver Solver>
     return true;
   }
 }
-
-inline constexpr double no_time_limit = std::numeric_limits<double>::infinity();
-
-/// The end of a time limit that starts on construction.
-class Deadline {
- public:
-  explicit Deadline(double seconds) : seconds_(seconds) {}
-
-  [[nodiscard]] double seconds_left() const {
-    return seconds_ - std::chrono::duration<double>(Clock::now() - start_).count();
-  }
-  [[nodiscard]] bool passed() const { return seconds_ < no_time_limit && seconds_left() <= 0; }
-
- private:
-  using Clock = std::chrono::steady_clock;
-
-  double seconds_;
-  Clock::time_point start_ = Clock::now();
-};
 
 }  // namespace hades

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <hades/graph/pairwise_model.hpp>
+#include <hades/inference/exponential.hpp>
 
 namespace hades {
 
@@ -37,6 +38,16 @@ class Marginals {
     }
   }
 
+  /// Makes every node sure of its label.
+  template <class Scalar>
+  void reset(const PairwiseModel<Scalar>& model, std::span<const int> labels) {
+    reset(model);
+    std::ranges::fill(values_, 0);
+    for (int node = 0; node < node_count(); ++node) {
+      (*this)[node][labels[node]] = 1;
+    }
+  }
+
   [[nodiscard]] int node_count() const { return static_cast<int>(starts_.size()) - 1; }
 
   std::span<double> operator[](int node) {
@@ -46,23 +57,32 @@ class Marginals {
     return {values_.data() + starts_[node], values_.data() + starts_[node + 1]};
   }
 
-  /// Makes a node proportional to exp(-energies), unless all are forbidden. Returns the largest
-  /// change of a probability.
+  /// Ties go to the lowest label.
+  [[nodiscard]] std::vector<int> most_probable_labels() const {
+    std::vector<int> labels(node_count());
+    for (int node = 0; node < node_count(); ++node) {
+      const std::span<const double> row = (*this)[node];
+      labels[node] = static_cast<int>(std::ranges::max_element(row) - row.begin());
+    }
+    return labels;
+  }
+
+  /// Makes a node proportional to exp(-energies), an Eigen array whose padding is forbidden, unless
+  /// all are forbidden. Returns the largest change of a probability.
   double set_from_energies(int node, const auto& energies) {
-    const std::span<double> probabilities = (*this)[node];
     const double least = energies.minCoeff();
     if (least == forbidden<double>) {
       return 0;
     }
-    weights_.resize(probabilities.size());
-    double sum = 0;
-    for (int label = 0; label < std::ssize(weights_); ++label) {
-      sum += weights_[label] = std::exp(least - energies[label]);
-    }
+    const std::span<double> row = (*this)[node];
+    weights_.resize(energies.size());
+    auto weights = VectorView<double>(weights_.data(), energies.size()).array();
+    weights = detail::exp_or_zero(least - energies.template cast<double>());
+    const double scale = 1 / weights.sum();
     double change = 0;
-    for (int label = 0; label < std::ssize(weights_); ++label) {
-      change = std::max(change, std::abs(weights_[label] / sum - probabilities[label]));
-      probabilities[label] = weights_[label] / sum;
+    for (std::size_t label = 0; label < row.size(); ++label) {
+      change = std::max(change, std::abs(scale * weights_[label] - row[label]));
+      row[label] = scale * weights_[label];
     }
     return change;
   }
@@ -70,12 +90,12 @@ class Marginals {
  private:
   std::vector<std::size_t> starts_{0};
   std::vector<double> values_;
-  std::vector<double> weights_;
+  detail::AlignedVector<double> weights_;
 };
 
 struct MarginalResult {
-  Marginals marginals;  ///< Always finite, and summing to 1 at each node.
-  double log_z = 0;     ///< Natural logarithm. Minus infinity and exact: the model is infeasible.
+  Marginals marginals{};  ///< Always finite, and summing to 1 at each node.
+  double log_z = 0;       ///< Natural logarithm. Minus infinity and exact: the model is infeasible.
   LogZKind kind = LogZKind::estimate;
   bool converged = false;
   int iterations = 0;

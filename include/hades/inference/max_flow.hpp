@@ -1,6 +1,5 @@
 // Maximum flow by Boost.Graph's Boykov-Kolmogorov algorithm, over a residual network in compressed
-// sparse rows. An arc keeps its head, its twin and its capacity side by side, and storage is
-// reused.
+// sparse rows. An arc keeps its head, its twin and its capacity side by side.
 #pragma once
 
 #include <cstdint>

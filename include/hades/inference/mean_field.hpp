@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
+#include <cstddef>
 #include <span>
 #include <utility>
 #include <vector>
@@ -28,25 +29,35 @@ class MeanField {
   static constexpr SweepOptions defaults{.max_sweeps = 1000};
 
   MeanField() = default;
-  explicit MeanField(SweepOptions options) : options_(options) { options.validate(); }
+  explicit MeanField(SweepOptions options)
+      : options_(options), decoder_({.time_limit = options.time_limit / 2}) {
+    options.validate();
+  }
 
   /// As below, with the labelling that belief propagation finds.
   const MarginalResult& solve(const PairwiseModel<Scalar>& model) {
-    return solve(model, decoder_.solve(model).labels);
+    const Deadline deadline(options_.time_limit);
+    return climb_twice(model, decoder_.solve(model).labels, deadline);
   }
 
   /// Climbs from the uniform distribution and from the point mass on `labels`, and keeps the
   /// better end. The bound is therefore at least -E(labels), and finite if they are feasible.
   const MarginalResult& solve(const PairwiseModel<Scalar>& model, std::span<const int> labels) {
-    const Deadline deadline(options_.time_limit);
+    return climb_twice(model, labels, Deadline(options_.time_limit));
+  }
+
+ private:
+  using Arcs = typename detail::LinkGraph<Scalar>::Arcs;
+
+  const MarginalResult& climb_twice(const PairwiseModel<Scalar>& model, std::span<const int> labels,
+                                    const Deadline& deadline) {
     graph_.build(model);
     model.validate_labels(labels);
-    best_.marginals.reset(model);
-    for (int node = 0; node < model.node_count(); ++node) {
-      std::ranges::fill(best_.marginals[node], 0);
-      best_.marginals[node][labels[node]] = 1;
-    }
+    best_.marginals.reset(model, labels);
     climb(best_, deadline);
+    if (deadline.passed()) {
+      return best_;
+    }
     rival_.marginals.reset(model);
     climb(rival_, deadline);
     if (rival_.log_z > best_.log_z) {
@@ -55,9 +66,6 @@ class MeanField {
     return best_;
   }
 
- private:
-  using Arcs = typename detail::LinkGraph<Scalar>::Arcs;
-
   void climb(MarginalResult& state, const Deadline& deadline) {
     Marginals& q = state.marginals;
     state.iterations = 0;
@@ -65,7 +73,7 @@ class MeanField {
       double change = 0;
       for (int node = 0; node < q.node_count(); ++node) {
         expect_energies(q, node, graph_.arcs(node));
-        change = std::max(change, q.set_from_energies(node, view(field_)));
+        change = std::max(change, q.set_from_energies(node, view(field_).array()));
       }
       state.converged = change <= options_.tolerance;
     } while (++state.iterations < options_.max_sweeps && !state.converged && !deadline.passed());
@@ -77,7 +85,7 @@ class MeanField {
     double sum = 0;
     for (int node = 0; node < q.node_count(); ++node) {
       expect_energies(q, node, graph_.later(node));
-      for (int label = 0; label < std::ssize(field_); ++label) {
+      for (int label = 0; label < std::ssize(q[node]); ++label) {
         if (const double probability = q[node][label]; probability > 0) {
           sum -= probability * (field_[label] + std::log(probability));
         }
@@ -86,24 +94,38 @@ class MeanField {
     return sum;
   }
 
-  /// Sets `field_` to the node's unary plus the expected terms of `arcs`.
+  /// Sets `field_` to the node's padded unary plus the expected terms of `arcs`.
   void expect_energies(const Marginals& q, int node, Arcs arcs) {
-    const auto unary = graph_.model().unary(node);
-    field_.assign(unary.begin(), unary.end());
+    const Scalar* const unary = graph_.model().padded_unary(node);
+    field_.assign(unary, unary + padded_width(graph_.model().label_count(node)));
     for (const auto& arc : arcs) {
       const std::span<const double> other = q[arc.neighbour];
       const TableView<Scalar> table = graph_.inward(arc);
-      if (!table.is_dense()) {
+      if (table.is_dense()) {
+        add_dense(other, arc.weight, table);
+      } else if (table.cap <= 1 && other.size() == q[node].size()) {
+        add_potts(other, double{arc.weight} * table.cap);
+      } else {
         add_truncated_linear(other, arc.weight, table.cap);
-        continue;
       }
-      for (int label = 0; label < std::ssize(other); ++label) {
-        // An impossible label adds nothing, even where its entries are forbidden.
-        if (other[label] > 0) {
-          const ConstVectorView<Scalar> row(table.row(label), unary.size());
-          view(field_) += other[label] * (double{arc.weight} * row.template cast<double>());
+    }
+  }
+
+  void add_dense(std::span<const double> other, double weight, TableView<Scalar> table) {
+    for (int label = 0; label < std::ssize(other); ++label) {
+      // An impossible label adds nothing, even where its entries are forbidden.
+      if (const double probability = other[label]; probability > 0) {
+        const Scalar* const row = table.row(label);
+        for (std::size_t column = 0; column < field_.size(); ++column) {
+          field_[column] += probability * (weight * row[column]);
         }
       }
+    }
+  }
+
+  void add_potts(std::span<const double> other, double cost) {
+    for (std::size_t label = 0; label < other.size(); ++label) {
+      field_[label] += cost * (1 - other[label]);
     }
   }
 

@@ -11,6 +11,7 @@
 #include <hades/core/aligned_vector.hpp>
 #include <hades/graph/pairwise_model.hpp>
 #include <hades/inference/link_graph.hpp>
+#include <hades/inference/rounding.hpp>
 #include <hades/inference/rows.hpp>
 
 namespace hades::detail {
@@ -24,7 +25,7 @@ struct PassRule {
   double damping = 0;
 };
 
-/// `Semiring` supplies `total` and `convolve`.
+/// `Semiring` supplies `total` and `send`.
 template <std::floating_point Scalar, class Semiring>
 class MessagePasser {
  public:
@@ -33,6 +34,7 @@ class MessagePasser {
   void start(const LinkGraph<Scalar>& graph, PassRule rule, std::span<const Scalar> messages = {}) {
     graph_ = &graph;
     reweighted_ = rule.reweighted;
+    last_magnitude_ = 0;
     damping_ = static_cast<Scalar>(rule.damping);
     if (messages.size() == graph.message_size()) {
       messages_.resize(messages.size());
@@ -46,6 +48,7 @@ class MessagePasser {
   }
 
   [[nodiscard]] std::span<const Scalar> messages() const { return messages_; }
+  [[nodiscard]] Semiring& semiring() { return semiring_; }
 
   /// One pass, which shows `visit(node, belief)` each node's unary plus its incoming messages.
   ///
@@ -58,6 +61,7 @@ class MessagePasser {
     const std::span<const int> order = graph_->order();
     const bool forward = direction == PassDirection::forward;
     double free_energy = 0;
+    double magnitude = 0;
     for (std::size_t step = 0; step < order.size(); ++step) {
       const int node = order[forward ? step : order.size() - 1 - step];
       const auto ahead = forward ? graph_->later(node) : graph_->earlier(node);
@@ -74,16 +78,22 @@ class MessagePasser {
       if (sent != chains) {
         const Scalar total = Semiring::total(belief);
         if (total == forbidden<Scalar>) {
-          return forbidden<double>;
+          return conclude(total, magnitude);
         }
         free_energy += static_cast<double>(chains - sent) / chains * total;
+        magnitude += std::abs(total);
       }
       const Scalar share = Scalar{1} / static_cast<Scalar>(chains);
       for (const Arc<Scalar>& arc : ahead) {
-        free_energy += send(rows, share * belief, rows.labels(node), arc);
+        const double constant = send(rows, share * belief, rows.labels(node), arc);
+        if (constant == forbidden<double>) [[unlikely]] {
+          return conclude(constant, magnitude);
+        }
+        free_energy += constant;
+        magnitude += std::abs(constant);
       }
     }
-    return free_energy;
+    return conclude(free_energy, magnitude);
   }
 
   /// After a backward pass: labels the nodes in order, each given the labels of its earlier
@@ -107,6 +117,18 @@ class MessagePasser {
   }
 
  private:
+  /// Reweighting lets huge constants cancel, and a pass inherits the rounding of the one before.
+  /// Once a sum may have overflowed into a forbidden state, no later pass bounds anything.
+  double conclude(double free_energy, double magnitude) {
+    if (!reweighted_) {
+      return free_energy;
+    }
+    const double of_both = magnitude + last_magnitude_;
+    const bool may_overflow = of_both > largest_finite<Scalar> / 64;
+    last_magnitude_ = may_overflow ? of_both : magnitude;
+    return may_overflow ? -forbidden<double> : after_cancellation<Scalar>(free_energy, of_both);
+  }
+
   /// Replaces the message that came in along `arc` by the one that goes out. Returns the constant
   /// that was taken out of it.
   template <int Width>
@@ -115,13 +137,12 @@ class MessagePasser {
     Scalar* const slot = &messages_[arc.message];
     auto cavity = rows.temporary(Temporary::cavity, belief.size());
     cavity = belief - rows.at(slot, belief.size()).min(largest_finite<Scalar>);
-    const Scalar constant = Semiring::total(cavity);
+    auto message = rows.temporary(Temporary::message, rows.width(arc.neighbour));
+    const Scalar constant =
+        semiring_.send(rows, cavity, labels, arc, graph_->outward(arc), message);
     if (constant == forbidden<Scalar>) [[unlikely]] {
       return constant;
     }
-
-    auto message = rows.temporary(Temporary::message, rows.width(arc.neighbour));
-    semiring_.convolve(rows, cavity, labels, arc.weight, graph_->outward(arc), constant, message);
     if (damping_ > 0) {
       Scalar* const previous = overwritten_.data() + arc.message;
       message = (1 - damping_) * message + damping_ * rows.at(previous, message.size());
@@ -137,6 +158,7 @@ class MessagePasser {
   AlignedVector<Scalar> overwritten_;  ///< For damping: each link's message in the other direction.
   Scalar damping_ = 0;
   bool reweighted_ = false;
+  double last_magnitude_ = 0;  ///< Of the constants of the pass that left the messages.
 };
 
 }  // namespace hades::detail

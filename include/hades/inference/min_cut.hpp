@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -12,24 +11,10 @@
 #include <vector>
 
 #include <hades/core/error.hpp>
-#include <hades/graph/pair_tables.hpp>
+#include <hades/inference/cut_problem.hpp>
 #include <hades/inference/max_flow.hpp>
 
 namespace hades::detail {
-
-/// Costs `forward` if `from` is on side 0 and `to` on side 1, and `backward` the other way round.
-struct CutEdge {
-  int from = 0;
-  int to = 0;
-  double forward = 0;
-  double backward = 0;
-};
-
-/// Edge costs are not negative. Any cost may be forbidden.
-struct CutProblem {
-  std::vector<std::array<double, 2>> costs;  ///< What each node pays on side 0 and on side 1.
-  std::vector<CutEdge> edges;
-};
 
 class MinCut {
  public:
@@ -52,6 +37,11 @@ class MinCut {
       cost += std::ranges::min(problem.costs[node]);
     }
     if (cost < forbidden<double> && !open_nodes_.empty()) {
+      split_hubs(problem, degrees_);
+      for (auto added = sides_.size(); added < problem.costs.size(); ++added) {
+        open_nodes_.push_back(static_cast<int>(added));
+      }
+      sides_.resize(problem.costs.size(), open);
       build_graph(problem);
       cost += max_flow();
     }
@@ -115,25 +105,6 @@ class MinCut {
     return cost;
   }
 
-  /// Sends flow from the source to the sink over every path of one edge, which is far cheaper here
-  /// than in the search trees. No cut changes its cost.
-  static void push_across_edges(CutProblem& problem) {
-    for (auto& [from, to, forward, backward] : problem.edges) {
-      auto& from_costs = problem.costs[from];
-      auto& to_costs = problem.costs[to];
-      const double from_excess = from_costs[1] - from_costs[0];
-      const double to_excess = to_costs[1] - to_costs[0];
-      const double flow = std::max(std::min({from_excess, forward, -to_excess}), 0.0) -
-                          std::max(std::min({to_excess, backward, -from_excess}), 0.0);
-      if (std::isfinite(flow)) {
-        forward -= flow;
-        backward += flow;
-        from_costs[1] -= flow;
-        to_costs[1] += flow;
-      }
-    }
-  }
-
   /// The open nodes become vertices 0, 1, ..., followed by the source (side 0) and the sink.
   void build_graph(const CutProblem& problem) {
     const std::size_t arcs = 2 * (problem.edges.size() + open_nodes_.size());
@@ -187,6 +158,7 @@ class MinCut {
   std::vector<std::uint8_t> sides_;
   std::vector<int> open_nodes_;
   std::vector<std::array<double, 2>> stakes_;  ///< The most that a node can pay on each side.
+  std::vector<int> degrees_;
   std::vector<Index> vertex_of_;
   residual::Graph graph_;
   residual::MaxFlow max_flow_;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <hades/graph/pair_tables.hpp>
+#include <hades/inference/link_graph.hpp>
 #include <hades/inference/rows.hpp>
 
 namespace hades::detail {
@@ -12,6 +13,17 @@ namespace hades::detail {
 struct MinSum {
   /// What a row of alternatives costs.
   static auto total(const auto& energies) { return least_of(energies); }
+
+  /// Returns the total of `in` and, if that is finite, sets `out` to the message minus it.
+  template <class Scalar, int Width>
+  static Scalar send(const Rows<Scalar, Width>& rows, const auto& in, int labels,
+                     const Arc<Scalar>& arc, TableView<Scalar> table, auto& out) {
+    const Scalar least = total(in);
+    if (least != forbidden<Scalar>) [[likely]] {
+      convolve(rows, in, labels, arc.weight, table, least, out);
+    }
+    return least;
+  }
 
   /// Sets `out` to the message minus `total`, which is that of `in` and finite. Subtracting last
   /// lets the processor start on the table before it knows the total.

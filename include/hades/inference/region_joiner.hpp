@@ -15,15 +15,6 @@
 
 namespace hades::detail {
 
-/// The energy of the edge `step` when `node` has `label` and its neighbour has `other_label`.
-template <class Scalar>
-[[nodiscard]] double energy_along(const PairwiseModel<Scalar>& model, int node, Incidence step,
-                                  int label, int other_label) {
-  return model.topology().edge(step.edge).from == node
-             ? model.edge_energy(step.edge, label, other_label)
-             : model.edge_energy(step.edge, other_label, label);
-}
-
 template <class Scalar>
 class RegionJoiner {
  public:
@@ -131,7 +122,7 @@ class RegionJoiner {
       bool isolated = wants_neighbour_[label];
       for (const Incidence step : model_.topology().incident(node)) {
         if (around[step.neighbour] != unsettled) {
-          energy += finite(energy_along(model_, node, step, label, around[step.neighbour]));
+          energy += finite(model_.energy_along(node, step, label, around[step.neighbour]));
           isolated = isolated && around[step.neighbour] != label;
         }
       }

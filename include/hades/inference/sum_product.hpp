@@ -9,9 +9,9 @@
 #include <vector>
 
 #include <hades/graph/pairwise_model.hpp>
+#include <hades/inference/deadline.hpp>
 #include <hades/inference/link_graph.hpp>
 #include <hades/inference/log_sum.hpp>
-#include <hades/inference/map_solver.hpp>
 #include <hades/inference/marginal_solver.hpp>
 #include <hades/inference/message_passer.hpp>
 #include <hades/inference/rows.hpp>
@@ -33,6 +33,7 @@ class SumProduct {
   const MarginalResult& solve(const PairwiseModel<Scalar>& model) {
     const Deadline deadline(options_.time_limit);
     graph_.build(model);
+    passer_.semiring().forget_tables();
     iterate({}, deadline);
     return result_;
   }
@@ -100,7 +101,7 @@ class SumProduct {
 
   SweepOptions options_ = defaults;
   detail::LinkGraph<Scalar> graph_;
-  detail::MessagePasser<Scalar, detail::LogSum> passer_;
+  detail::MessagePasser<Scalar, detail::LogSum<Scalar>> passer_;
   detail::AlignedVector<Scalar> scratch_;
   double change_ = 0;
   std::vector<Scalar> seed_;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <hades/core/error.hpp>
-#include <hades/inference/map_solver.hpp>
+#include <hades/inference/deadline.hpp>
 
 namespace hades {
 

@@ -44,10 +44,6 @@ class PseudoCosts {
     mean.value += (rate - mean.value) / ++mean.count;
   }
 
-  [[nodiscard]] bool knows(int column) const {
-    return means_[column][0].count > 0 && means_[column][1].count > 0;
-  }
-
   /// The product of the two rises to expect from splitting the column at `value`.
   [[nodiscard]] double promise(int column, double value) const {
     constexpr double least_rise = 1e-4;

@@ -11,7 +11,7 @@
 #include <boost/graph/graph_traits.hpp>
 #include <boost/range/iterator_range_core.hpp>
 
-#include <hades/inference/map_solver.hpp>
+#include <hades/inference/deadline.hpp>
 #include <hades/polytope/clp.hpp>
 #include <hades/polytope/mwcs/solver.hpp>
 
@@ -43,8 +43,7 @@ template <LinearProgram Lp = ClpProgram>
             ", expected a number within +-", max_weight);
     instance.members.push_back({node});
   }
-  require<OptionError>(options.time_limit >= 0, "the time limit is ", options.time_limit,
-                       ", expected at least 0");
+  validate_time_limit(options.time_limit);
 
   mwcs::Solver<Lp> solver{Deadline(options.time_limit)};
   const double bound = solver.solve(std::move(instance));

@@ -11,7 +11,8 @@
 #include <vector>
 
 #include <hades/core/error.hpp>
-#include <hades/inference/map_solver.hpp>
+#include <hades/inference/deadline.hpp>
+#include <hades/inference/rounding.hpp>
 #include <hades/polytope/linear_program.hpp>
 
 namespace hades {
@@ -87,7 +88,7 @@ class CuttingPlaneLp {
   }
 
   /// No point of the LP costs less.
-  [[nodiscard]] double bound() const { return bound_; }
+  [[nodiscard]] double bound() const { return after_cancellation<double>(bound_, magnitude_); }
   [[nodiscard]] std::span<const double> solution() const { return solution_; }
 
   /// Moving the column from its cheaper end to the other raises the bound by this magnitude.
@@ -127,11 +128,13 @@ class CuttingPlaneLp {
     const std::span<const double> duals = lp_.duals();
     reduced_costs_ = program_.costs;
     bound_ = program_.constant;
+    magnitude_ = std::abs(bound_);
     for (int index = 0; index < std::ssize(duals); ++index) {
       const LpRow& row = program_.rows[index];
       const double dual = duals[index] / solver_unit * unit_;
       if (dual < 0 || row.equality) {
         bound_ += dual * row.limit;
+        magnitude_ += std::abs(dual);
         for (const auto [column, coefficient] : row.terms) {
           reduced_costs_[column] -= dual * coefficient;
         }
@@ -139,7 +142,9 @@ class CuttingPlaneLp {
     }
     for (int column = 0; column < column_count(); ++column) {
       const double cost = reduced_costs_[column];
-      bound_ += cost * (cost > 0 ? lower_[column] : upper_[column]);
+      const double least = cost * (cost > 0 ? lower_[column] : upper_[column]);
+      bound_ += least;
+      magnitude_ += std::abs(least);
     }
     require(std::isfinite(bound_), "the LP solver failed numerically: its bound is ", bound_);
   }
@@ -190,6 +195,7 @@ class CuttingPlaneLp {
   std::vector<double> solution_;
   std::vector<double> reduced_costs_;
   double bound_ = -std::numeric_limits<double>::infinity();
+  double magnitude_ = 0;  ///< The sum of the absolute terms of the bound.
 };
 
 }  // namespace hades

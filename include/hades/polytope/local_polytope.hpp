@@ -30,7 +30,9 @@ class LocalPolytope {
   /// `model` must have passed `validate`.
   template <class Scalar>
   explicit LocalPolytope(const PairwiseModel<Scalar>& model) {
-    const std::vector<Form> forms = choose_forms(model);
+    const auto [forms, columns] = plan(model);
+    require(columns <= max_columns, "the model is too large for an LP: it needs more than ",
+            static_cast<long>(max_columns), " variables");
     for (int node = 0; node < model.node_count(); ++node) {
       add_node(model.unary(node));
     }
@@ -44,6 +46,12 @@ class LocalPolytope {
         add_table_edge(model, edge);
       }
     }
+  }
+
+  /// About how many columns the LP of `model` has. Counting stops beyond `max_columns`.
+  template <class Scalar>
+  [[nodiscard]] static double column_count(const PairwiseModel<Scalar>& model) {
+    return plan(model).columns;
   }
 
   /// Whether `node` has `label`.
@@ -61,6 +69,11 @@ class LocalPolytope {
 
  private:
   enum class Form : char { none, binary, potts, table };
+
+  struct Plan {
+    std::vector<Form> forms;  ///< Of the edges.
+    double columns = 0;
+  };
 
   struct NodeColumns {
     int first = 0;
@@ -81,7 +94,7 @@ class LocalPolytope {
   }
 
   template <class Scalar>
-  [[nodiscard]] static std::vector<Form> choose_forms(const PairwiseModel<Scalar>& model) {
+  [[nodiscard]] static Plan plan(const PairwiseModel<Scalar>& model) {
     std::vector<Form> forms(model.edge_count(), Form::none);
     double columns = 0;
     for (int node = 0; node < model.node_count(); ++node) {
@@ -106,9 +119,7 @@ class LocalPolytope {
         columns += 1.0 * from_labels * to_labels;
       }
     }
-    require(columns <= max_columns, "the model is too large for an LP: it needs more than ",
-            static_cast<long>(max_columns), " variables");
-    return forms;
+    return {std::move(forms), columns};
   }
 
   template <class Scalar>

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <hades/inference/connected.hpp>
+#include <hades/inference/marginal_solver.hpp>
 #include <hades/polytope/frustrated_cycles.hpp>
 #include <hades/polytope/local_polytope.hpp>
 #include <hades/polytope/region_cuts.hpp>
@@ -54,11 +55,7 @@ class MapFormulation {
   }
 
   void round(std::span<const double> x) {
-    const Matrix<double> shares = marginals(x);
-    std::vector<int> labels(model_.node_count());
-    for (int node = 0; node < model_.node_count(); ++node) {
-      shares.row(node).maxCoeff(&labels[node]);
-    }
+    std::vector<int> labels = marginals(x).most_probable_labels();
     const double energy = repair_connectivity(model_, regions_, labels);
     result_.offer(labels, energy);
     ++result_.iterations;
@@ -76,12 +73,12 @@ class MapFormulation {
                               [&](int column) { return couplings_[column]; });
   }
 
-  /// A row for each node, with zeros for the labels that it lacks.
-  [[nodiscard]] Matrix<double> marginals(std::span<const double> x) const {
-    Matrix<double> shares(model_.node_count(), model_.max_label_count());
+  [[nodiscard]] Marginals marginals(std::span<const double> x) const {
+    Marginals shares;
+    shares.reset(model_);
     for (int node = 0; node < model_.node_count(); ++node) {
       for (int label = 0; label < model_.label_count(node); ++label) {
-        shares(node, label) = polytope_.indicator(node, label).value(x);
+        shares[node][label] = polytope_.indicator(node, label).value(x);
       }
     }
     return shares;

@@ -2,7 +2,9 @@
 // relaxation with its rounding, and branch-and-cut to a proved optimum.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
+#include <cstddef>
 #include <span>
 #include <utility>
 #include <vector>
@@ -21,11 +23,6 @@ struct LpOptions {
 
   /// In seconds. The best labelling so far and a valid bound are returned then.
   double time_limit = no_time_limit;
-
-  void validate() const {
-    require<OptionError>(time_limit >= 0, "the time limit is ", time_limit,
-                         ", expected at least 0");
-  }
 };
 
 namespace detail {
@@ -36,25 +33,37 @@ inline void accept_bound(MapResult& result, double bound, double unit) {
   result.raise_bound(proved ? result.energy : bound);
 }
 
+/// Building an LP and handing it to the solver cannot be interrupted, so it is not begun in vain.
+template <class Scalar>
+[[nodiscard]] bool has_time_for_lp(const PairwiseModel<Scalar>& model, const Deadline& deadline) {
+  constexpr double seconds_per_column = 1e-6;
+  return deadline.seconds_left() > seconds_per_column * LocalPolytope::column_count(model);
+}
+
 }  // namespace detail
 
 /// Solves the LP over the local polytope and all separator inequalities of the potentials. The
-/// bound is its optimum; the labelling is its solution, rounded and repaired.
+/// bound is its optimum; the labelling is its solution, rounded and repaired. If the time limit
+/// is too short to set the LP up, all come from TRW-S.
 template <std::floating_point ScalarType = double, LinearProgram Lp = ClpProgram>
 class LpRelaxation {
  public:
   using Scalar = ScalarType;
 
   LpRelaxation() = default;
-  explicit LpRelaxation(LpOptions options) : options_(std::move(options)) { options_.validate(); }
+  explicit LpRelaxation(LpOptions options) : options_(std::move(options)) {
+    validate_time_limit(options_.time_limit);
+  }
 
   const MapResult& solve(const PairwiseModel<Scalar>& model) {
     const Deadline deadline(options_.time_limit);
     model.validate();
     result_.clear();
-    if (model.node_count() == 0) {
-      marginals_ = {};
-      result_.energy = result_.lower_bound = 0;
+    marginals_ = {};
+    if (model.node_count() == 0 || !detail::has_time_for_lp(model, deadline)) {
+      const Trws<Scalar> trws({.time_limit = deadline.seconds_left()});
+      result_ = Connected(options_.potentials, trws).solve(model);
+      shares_.reset(model, result_.labels);
       return result_;
     }
     detail::MapFormulation<Scalar> formulation(model, options_.potentials, result_);
@@ -62,20 +71,38 @@ class LpRelaxation {
     const double bound = search.relax();
     const CuttingPlaneLp<Lp>& relaxation = search.relaxation();
     formulation.round(relaxation.solution());
-    marginals_ = formulation.marginals(relaxation.solution());
+    shares_ = formulation.marginals(relaxation.solution());
     detail::accept_bound(result_, bound, relaxation.unit());
     return result_;
   }
 
   /// The fractional solution of the last `solve`: a row for each node, a column for each label.
-  [[nodiscard]] const Matrix<double>& marginals() const { return marginals_; }
+  [[nodiscard]] const Matrix<double>& marginals() const {
+    if (marginals_.empty()) {
+      fill_marginals();
+    }
+    return marginals_;
+  }
 
   [[nodiscard]] std::span<const Connectivity> potentials() const { return options_.potentials; }
 
  private:
+  void fill_marginals() const {
+    std::size_t labels = 0;
+    for (int node = 0; node < shares_.node_count(); ++node) {
+      labels = std::max(labels, shares_[node].size());
+    }
+    marginals_.assign(shares_.node_count(), static_cast<int>(labels));
+    for (int node = 0; node < shares_.node_count(); ++node) {
+      std::ranges::copy(shares_[node], &marginals_(node, 0));
+    }
+  }
+
   LpOptions options_;
   MapResult result_;
-  Matrix<double> marginals_;
+  Marginals shares_;
+  /// Filled on demand, since one node of many labels makes it far larger than `shares_`.
+  mutable Matrix<double> marginals_;
 };
 
 /// Finds the least energy and proves it. `Start` gives the first labelling and bound; if those
@@ -88,13 +115,13 @@ class BranchAndCut {
   BranchAndCut() = default;
   explicit BranchAndCut(const LpOptions& options, Start start = Start{})
       : start_(options.potentials, std::move(start)), time_limit_(options.time_limit) {
-    options.validate();
+    validate_time_limit(time_limit_);
   }
 
   const MapResult& solve(const PairwiseModel<Scalar>& model) {
     const Deadline deadline(time_limit_);
     result_ = start_.solve(model);
-    if (result_.gap() > 0 && !deadline.passed()) {
+    if (result_.gap() > 0 && detail::has_time_for_lp(model, deadline)) {
       detail::MapFormulation<Scalar> formulation(model, potentials(), result_);
       formulation.add_cycle_inequalities();
       CutSearch<detail::MapFormulation<Scalar>, Lp> search(formulation, deadline);

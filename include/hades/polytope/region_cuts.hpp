@@ -13,7 +13,6 @@
 #include <vector>
 
 #include <hades/inference/connectivity.hpp>
-#include <hades/inference/region_joiner.hpp>
 #include <hades/polytope/local_polytope.hpp>
 #include <hades/polytope/separation.hpp>
 
@@ -113,8 +112,7 @@ class RegionCuts {
     }
   }
 
-  /// Holds the anchor column above the root, and above the free nodes of most pull that are as
-  /// large.
+  /// Holds the anchor column above the root, and above the equally large free nodes of most pull.
   void add_anchors(std::span<const double> y, std::vector<LpRow>& rows) {
     constexpr std::size_t batch = 32;
     std::vector<int> nodes;
@@ -143,7 +141,7 @@ class RegionCuts {
       double energy = model.unary(node)[label];
       for (const Incidence step : model.topology().incident(node)) {
         energy +=
-            region_->is_background() ? 0 : energy_along(model, node, step, label, region_->label());
+            region_->is_background() ? 0 : model.energy_along(node, step, label, region_->label());
       }
       double& least = region_->takes(label) ? inside : outside;
       least = std::min(least, energy);

@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include <hades/inference/map_solver.hpp>
+#include <hades/inference/deadline.hpp>
 #include <hades/polytope/branching.hpp>
 #include <hades/polytope/cutting_plane_lp.hpp>
 
@@ -24,8 +24,7 @@ namespace hades {
 ///     one whenever `x` is integral and no solution.
 ///   - `round(x)`: tries a solution near `x`; that is `x` itself if it is one.
 ///   - `best_cost()`: the cost of the best solution, infinite while there is none.
-///   - `branching_columns(x)`: fractional columns, the most promising first; none if `x` is
-///   integral.
+///   - `branching_columns(x)`: fractional columns, the most promising first, if there are any.
 template <class F>
 concept Formulation =
     requires(F& formulation, std::span<const double> x, const Deadline& deadline) {

@@ -15,7 +15,7 @@
 #include <vector>
 
 #include <hades/graph/pieces.hpp>
-#include <hades/inference/map_solver.hpp>
+#include <hades/inference/deadline.hpp>
 #include <hades/polytope/cutting_plane_lp.hpp>
 #include <hades/polytope/separator_flow.hpp>
 

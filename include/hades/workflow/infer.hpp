@@ -36,15 +36,21 @@ struct InferOptions {
 };
 
 struct VariableMarginals {
-  std::vector<std::vector<double>> probabilities;  ///< By variable, then label.
-  double log_z = 0;                                ///< Of the labellings that fit the evidence.
+  std::vector<std::vector<double>> probabilities{};  ///< By variable, then label.
+  double log_z = 0;                                  ///< Of the labellings that fit the evidence.
   LogZKind kind = LogZKind::estimate;
   bool converged = false;
 };
 
 struct Inference {
-  MapResult map;
+  MapResult map{};
   std::optional<VariableMarginals> marginals{};
+
+  /// Whether the labelling is feasible and its bound proves it optimal.
+  [[nodiscard]] bool is_optimal() const {
+    return map.feasibility() == Feasibility::feasible &&
+           closes_gap<double>(map.lower_bound, map.energy);
+  }
 };
 
 /// A minimiser that `infer` knows by name.
@@ -59,8 +65,7 @@ using DoubleModel = PairwiseModel<double>;
 
 inline const InferenceMethod& chosen_method(const InferOptions& options,
                                             std::span<const InferenceMethod> methods) {
-  require<OptionError>(options.time_limit >= 0, "the time limit is ", options.time_limit,
-                       ", expected at least 0");
+  validate_time_limit(options.time_limit);
   std::string names;
   for (const InferenceMethod& method : methods) {
     if (method.name == options.method) {
@@ -94,13 +99,24 @@ inline VariableMarginals variable_marginals(const FactorModel& source,
   return marginals;
 }
 
-inline MapResult most_probable_labels(const DoubleModel& model, const MarginalResult& field) {
-  MapResult result{.iterations = field.iterations};
-  for (int node = 0; node < model.node_count(); ++node) {
-    const std::span<const double> row = field.marginals[node];
-    result.labels.push_back(static_cast<int>(std::ranges::max_element(row) - row.begin()));
+/// Marginals that start from the labelling of `found`. Either learns from the other that the model
+/// is infeasible, and mean field replaces the labelling by its own.
+inline MarginalResult find_marginals(const DoubleModel& model, bool mean_field, double seconds,
+                                     MapResult& found) {
+  SweepOptions sweeps = SumProduct<double>::defaults;
+  sweeps.time_limit = seconds;
+  MarginalResult result = mean_field ? MeanField<double>(sweeps).solve(model, found.labels)
+                                     : SumProduct<double>(sweeps).solve(model, found.labels);
+  if (mean_field && found.feasibility() == Feasibility::feasible) {
+    found = {.labels = result.marginals.most_probable_labels(), .iterations = result.iterations};
+    found.energy = model.energy(found.labels);
   }
-  result.energy = model.energy(result.labels);
+  if (result.kind == LogZKind::exact && result.log_z == -forbidden<double>) {
+    found.raise_bound(forbidden<double>);
+  } else if (found.feasibility() == Feasibility::infeasible) {
+    result.log_z = -forbidden<double>;
+    result.kind = LogZKind::exact;
+  }
   return result;
 }
 
@@ -147,19 +163,8 @@ inline constexpr auto inference_methods = std::to_array<InferenceMethod>({
 
   Inference inference;
   if (options.marginals || mean_field) {
-    SweepOptions sweeps = SumProduct<double>::defaults;
-    sweeps.time_limit = deadline.seconds_left();
-    MarginalResult result = mean_field ? MeanField<double>(sweeps).solve(model, found.labels)
-                                       : SumProduct<double>(sweeps).solve(model, found.labels);
-    if (mean_field && found.feasibility() == Feasibility::feasible) {
-      found = detail::most_probable_labels(model, result);
-    }
-    if (result.kind == LogZKind::exact && result.log_z == -forbidden<double>) {
-      found.raise_bound(forbidden<double>);
-    } else if (found.feasibility() == Feasibility::infeasible) {
-      result.log_z = -forbidden<double>;
-      result.kind = LogZKind::exact;
-    }
+    const MarginalResult result =
+        detail::find_marginals(model, mean_field, deadline.seconds_left(), found);
     if (options.marginals) {
       inference.marginals = detail::variable_marginals(source, reduction, result);
     }

@@ -1,7 +1,6 @@
 // The methods `lp` and `exact` for `infer`. Needs Clp (the target hades::lp).
 #pragma once
 
-#include <algorithm>
 #include <vector>
 
 #include <hades/inference/auto_solver.hpp>
@@ -10,17 +9,31 @@
 
 namespace hades {
 
+namespace detail {
+
+/// TRW-S climbs towards the same bound far sooner. That spares the LP where it proves its answer,
+/// and leaves a good one where the LP runs out of time.
+inline MapResult minimise_by_relaxation(const DoubleModel& model, double seconds) {
+  const Deadline deadline(seconds);
+  MapResult result = Trws<double>({.max_sweeps = 100, .time_limit = seconds / 2}).solve(model);
+  if (!closes_gap<double>(result.lower_bound, result.energy)) {
+    result.absorb(LpRelaxation<>({.time_limit = deadline.seconds_left()}).solve(model));
+  }
+  return result;
+}
+
+inline MapResult minimise_exactly(const DoubleModel& model, double seconds) {
+  const AutoSolver<double> start({.time_limit = seconds / 2});
+  return BranchAndCut({.time_limit = seconds}, start).solve(model);
+}
+
+}  // namespace detail
+
 /// `inference_methods`, the LP relaxation, and branch-and-cut from the answer of `auto`.
 [[nodiscard]] inline std::vector<InferenceMethod> inference_methods_with_lp() {
   std::vector<InferenceMethod> methods(inference_methods.begin(), inference_methods.end());
-  methods.push_back({"lp", [](const PairwiseModel<double>& model, double seconds) {
-                       return LpRelaxation<>({.time_limit = std::max(seconds, 0.0)}).solve(model);
-                     }});
-  methods.push_back({"exact", [](const PairwiseModel<double>& model, double seconds) {
-                       const AutoSolver<double> start({.time_limit = seconds / 2});
-                       const LpOptions options{.time_limit = std::max(seconds, 0.0)};
-                       return BranchAndCut(options, start).solve(model);
-                     }});
+  methods.push_back({"lp", detail::minimise_by_relaxation});
+  methods.push_back({"exact", detail::minimise_exactly});
   return methods;
 }
 

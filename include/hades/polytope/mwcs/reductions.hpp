@@ -4,12 +4,13 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <iterator>
 #include <set>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include <hades/inference/map_solver.hpp>
+#include <hades/inference/deadline.hpp>
 #include <hades/polytope/mwcs/instance.hpp>
 
 namespace hades::mwcs {
@@ -37,7 +38,7 @@ class Reducer {
   /// Applies the rules until none fits or time runs out.
   [[nodiscard]] Instance reduce(const Deadline& deadline) && {
     for (int node = 0; node < instance_.node_count(); ++node) {
-      merge_free_neighbours(node);
+      merge_free_piece(node);
       enqueue(node);
     }
     for (; !queue_.empty() && !deadline.passed(); queue_.pop_front()) {
@@ -124,8 +125,22 @@ class Reducer {
                                     std::ranges::any_of(neighbours_[narrowest], stands_in));
   }
 
+  /// For a node that may just have become free. No other two free nodes touch, so this need not
+  /// look beyond its neighbours, one of which may be a hub.
+  void merge_free_neighbours(int node) {
+    if (!is_free(node)) {
+      return;
+    }
+    std::vector<int> others;
+    std::ranges::copy_if(neighbours_[node], std::back_inserter(others),
+                         [&](int other) { return is_free(other); });
+    for (const int other : others) {
+      node = merge(node, other);
+    }
+  }
+
   /// Merges the connected piece of free nodes around `start`.
-  void merge_free_neighbours(int start) {
+  void merge_free_piece(int start) {
     if (!alive_[start] || !is_free(start)) {
       return;
     }

@@ -4,34 +4,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <limits>
-#include <string>
 #include <string_view>
 #include <vector>
 
+#include <hades/check/options.hpp>
+#include <hades/check/probes.hpp>
 #include <hades/check/report.hpp>
 #include <hades/core/problem.hpp>
 
-namespace hades {
-
-struct CheckOptions {
-  int decoded_examples = 10;  ///< Spread over the data. Truths are checked on all examples.
-  double tolerance = 1e-5;    ///< Relative to the sizes of the terms; it allows for `float`.
-  std::uint64_t seed = 0;
-  /// Holds the decoders only to the bounds that they return, and to the largest loss at w = 0.
-  bool approximate = false;
-  std::vector<Sign> signs{};  ///< Constraints on the weights, besides the problem's own.
-};
-
-namespace detail {
-
-/// Weights to decode at, and their description in a message.
-struct Probe {
-  std::vector<double> weights;
-  std::string name;
-  bool is_zero = false;
-};
+namespace hades::detail {
 
 template <StructuredProblem P>
 class ExampleCheck {
@@ -283,6 +265,4 @@ class ExampleCheck {
   bool oracle_moves_ = false;
 };
 
-}  // namespace detail
-
-}  // namespace hades
+}  // namespace hades::detail

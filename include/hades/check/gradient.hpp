@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <exception>
 #include <vector>
 
 #include <hades/check/report.hpp>
@@ -95,7 +96,7 @@ template <Probabilistic P>
   for (int number = 0; number < options.examples && number < std::ssize(examples); ++number) {
     try {
       detail::check_example_gradient(problem, examples[number], number, options, report);
-    } catch (const Error& error) {
+    } catch (const std::exception& error) {
       report.add(FaultKind::exception, number, error.what());
     }
   }

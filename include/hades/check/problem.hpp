@@ -1,21 +1,18 @@
 // Tests a problem's code on its own examples, before a learner is trusted with it.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <exception>
 #include <ranges>
-#include <span>
 #include <utility>
-#include <vector>
 
 #include <hades/check/example_check.hpp>
+#include <hades/check/options.hpp>
+#include <hades/check/probes.hpp>
 #include <hades/check/report.hpp>
 #include <hades/core/explain.hpp>
 #include <hades/core/problem.hpp>
-#include <hades/core/random.hpp>
 
 namespace hades {
 
@@ -28,16 +25,6 @@ concept OutputSource = requires(F& outputs, const InputOf<P>& x, const OutputOf<
 };
 
 namespace detail {
-
-inline void impose_signs(std::span<const Sign> signs, std::vector<double>& weights) {
-  require<OptionError>(signs.empty() || signs.size() == weights.size(), "there are ", signs.size(),
-                       " sign constraints for ", weights.size(), " weights");
-  for (std::size_t index = 0; index < signs.size(); ++index) {
-    if (signs[index] != Sign::any) {
-      weights[index] = std::copysign(weights[index], signs[index] == Sign::nonnegative ? 1 : -1);
-    }
-  }
-}
 
 template <StructuredProblem P>
 class ProblemCheck {
@@ -76,45 +63,18 @@ class ProblemCheck {
   }
 
  private:
-  /// Zero first. Then, from weights that the loss dwarfs to weights that dwarf it: random ones,
-  /// their negation, all positive and all negative.
-  void for_each_probe(int example, auto&& visit) const {
-    std::vector<double> drawn(problem_.dimension());
-    visit(Probe{drawn, "w = 0", true});
-    Random random(options_.seed + mix_bits(example));
-    for (const double scale : {1e-3, 1e-2, 1e-1, 1.0, 10.0, 100.0}) {
-      std::ranges::generate(drawn, [&] { return random.uniform(-scale, scale); });
-      for (const auto* kind : {"random", "positive"}) {
-        for (const double sign : {1, -1}) {
-          Probe probe{drawn,
-                      concatenate(sign < 0 ? "negated " : "", kind, " weights up to ", scale)};
-          view(probe.weights) *= sign;
-          constrain(probe.weights);
-          visit(probe);
-        }
-        view(drawn) = view(drawn).cwiseAbs();
-      }
-    }
-  }
-
-  void constrain(std::vector<double>& weights) const {
-    impose_signs(options_.signs, weights);
-    if constexpr (HasConstSigns<P>) {
-      impose_signs(problem_.signs(), weights);
-    }
-  }
-
   void check_decoders(ExampleCheck<P>& check, int example) {
-    for_each_probe(example, [&](const Probe& probe) { check.collect_answers(probe); });
+    const auto at_each_probe = [&](auto&& visit) {
+      for_each_probe(problem_, options_, example, visit);
+    };
+    at_each_probe([&](const Probe& probe) { check.collect_answers(probe); });
     oracle_moves_ = oracle_moves_ || check.oracle_moves();
-    for_each_probe(example,
-                   [&](const Probe& probe) { check.check_decoders(oracle_, output_, probe); });
+    at_each_probe([&](const Probe& probe) { check.check_decoders(oracle_, output_, probe); });
     if constexpr (HasMemory<OracleOf<P>, InputOf<P>, OutputOf<P>>) {
       typename OracleOf<P>::Memory memory{};
       int visit = 0;
-      for_each_probe(example, [&](const Probe& probe) {
-        check.check_warm_start(oracle_, memory, visit++ % 3, probe);
-      });
+      at_each_probe(
+          [&](const Probe& probe) { check.check_warm_start(oracle_, memory, visit++ % 3, probe); });
     }
   }
 

@@ -43,7 +43,9 @@ class FeatureSink {
   template <class Derived>
   void add(Eigen::Index start, const Eigen::MatrixBase<Derived>& run) const {
     check(start, run.size());
-    VectorView<double>(dense_.data() + start, run.size()) += scale_ * run.template cast<double>();
+    // A fixed size is kept, or g++ warns of packets that are wider than a short vector.
+    using Target = Eigen::Map<Eigen::Matrix<double, Derived::SizeAtCompileTime, 1>>;
+    Target(dense_.data() + start, run.size()) += scale_ * run.template cast<double>();
     if (footprint_ != nullptr) {
       footprint_->runs.push_back({static_cast<int>(start), static_cast<int>(run.size())});
     }

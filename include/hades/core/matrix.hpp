@@ -6,9 +6,8 @@
 #include <span>
 #include <vector>
 
-#include <Eigen/Core>
-
 #include <hades/core/aligned_vector.hpp>
+#include <hades/core/eigen.hpp>
 
 namespace hades {
 

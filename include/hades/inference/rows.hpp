@@ -8,9 +8,8 @@
 #include <limits>
 #include <type_traits>
 
-#include <Eigen/Core>
-
 #include <hades/core/aligned_vector.hpp>
+#include <hades/core/eigen.hpp>
 #include <hades/graph/pairwise_model.hpp>
 
 namespace hades::detail {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include <Eigen/Core>
+#include <hades/core/eigen.hpp>
 
 namespace hades::detail {
 

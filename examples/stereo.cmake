@@ -1,1 +1,0 @@
-hades_example(stereo LIBRARIES hades::io PRINTS "energy [0-9.]+, lower bound [0-9.]+, wrote disparity.png")

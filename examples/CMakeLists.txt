@@ -7,4 +7,17 @@ function(hades_example name)
   set_tests_properties(example-${name} PROPERTIES PASS_REGULAR_EXPRESSION "${ARG_PRINTS}")
 endfunction()
 
+hades_example(minimal PRINTS "between 0.00[0-9]+ and 0.00[0-9]+ .certified")
+hades_example(matching PRINTS "no faults.*test accuracy 0.9")
+hades_example(signal PRINTS "no faults.*test accuracy 0.9[0-9]*, gap_reached")
+hades_example(own_schedule PRINTS "flat: gap_reached.*halving: gap_reached")
+hades_example(stereo LIBRARIES hades::io PRINTS "energy [0-9.]+, lower bound [0-9.]+, wrote disparity.png")
+hades_example(noisy_x LIBRARIES hades::lp ARGUMENTS ${CMAKE_CURRENT_BINARY_DIR}/noisy-x 1
+              PRINTS "CMRF is one piece in 30 of 30")
+
+# Tests of the command read the scenes that the demo writes.
+hades_example(demo LIBRARIES hades::io ARGUMENTS ${CMAKE_CURRENT_BINARY_DIR}/demo
+              PRINTS "pixel accuracy is 9[5-9]")
+set_tests_properties(example-demo PROPERTIES FIXTURES_SETUP scenes)
+
 hades_include_all(*.cmake)

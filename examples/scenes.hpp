@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 #include <hades/core/random.hpp>
 #include <hades/io/label_image.hpp>
@@ -16,8 +17,11 @@ namespace scenes {
 enum Class { sky, grass, water, tree, house };
 
 inline constexpr std::string_view classes_txt =
-    "0 sky 130 190 240\n1 grass 110 190 70\n2 water 30 70 170\n3 tree 20 90 40\n4 house 200 80 "
-    "50\n";
+    "0 sky 130 190 240\n"
+    "1 grass 110 190 70\n"
+    "2 water 30 70 170\n"
+    "3 tree 20 90 40\n"
+    "4 house 200 80 50\n";
 
 inline hades::Legend legend() {
   return hades::read_legend({std::string(classes_txt), "classes"});

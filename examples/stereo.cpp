@@ -54,19 +54,19 @@ void match(const hades::Image& left, const hades::Image& right, int disparities,
 
 }  // namespace
 
-int main(int count, char** arguments) try {
-  const std::string output = count > 4 ? arguments[4] : "disparity.png";
-  if (count == 1) {
+int main(int argc, char** argv) try {
+  const std::string output = argc > 4 ? argv[4] : "disparity.png";
+  if (argc == 1) {
     const auto [left, right] = random_dots();
     match(left, right, 8, output);
     return 0;
   }
-  const auto disparities = hades::parse_number<int>(count > 3 ? arguments[3] : "");
-  if (!disparities || count > 5) {
+  const auto disparities = hades::parse_number<int>(argc > 3 ? argv[3] : "");
+  if (!disparities || argc > 5) {
     std::cerr << "usage: example-stereo [LEFT RIGHT DISPARITIES [OUT.png]]\n";
     return 2;
   }
-  match(hades::read_image(arguments[1]), hades::read_image(arguments[2]), *disparities, output);
+  match(hades::read_image(argv[1]), hades::read_image(argv[2]), *disparities, output);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

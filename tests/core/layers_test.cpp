@@ -21,8 +21,8 @@ TEST_CASE("each folder includes only the folders below it") {
       {"io", {"core", "graph", "vision"}}};
   const std::string prefix = "#include <hades/";
   for (const auto& [folder, below] : allowed) {
-    for (const auto& header :
-         std::filesystem::directory_iterator(HADES_SOURCE_DIR "/include/hades/" + folder)) {
+    for (const auto& header : std::filesystem::recursive_directory_iterator(
+             HADES_SOURCE_DIR "/include/hades/" + folder)) {
       std::ifstream file(header.path());
       for (std::string line; std::getline(file, line);) {
         if (line.starts_with(prefix)) {

@@ -20,7 +20,7 @@ add_library(docs-code OBJECT ${CMAKE_CURRENT_BINARY_DIR}/docs_code.cpp)
 add_dependencies(docs-code docs-source)
 target_link_libraries(docs-code PRIVATE hades::io hades::lp $<TARGET_NAME_IF_EXISTS:hades::mpi>)
 target_include_directories(docs-code PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_options(docs-code PRIVATE -O0 -g0)
+target_compile_options(docs-code PRIVATE -O0 -g0 -Wmissing-field-initializers)
 
 add_test(NAME docs-links-and-excerpts COMMAND Python3::Interpreter ${extract} ${PROJECT_SOURCE_DIR})
 

@@ -151,7 +151,7 @@ template <Executor E>
     if (share.holds(images[index])) {
       for (const Matrix<float>& matrix : matrices_of(images[index])) {
         const std::vector<int> chosen = sample_indices(matrix.rows(), rows / count, index);
-        drawn[index].push_back(transposed(select_rows(matrix, chosen)));
+        drawn[index].push_back(select_rows(matrix, chosen));
       }
     }
   });
@@ -159,18 +159,22 @@ template <Executor E>
   broadcast(group, images.front() % share.count, kinds);
   std::vector<Matrix<float>> samples(kinds);
   for (std::size_t kind = 0; kind < kinds; ++kind) {
-    std::vector<Matrix<float>> parts;
+    int own_rows = 0;
+    for (const std::vector<Matrix<float>>& of_image : drawn) {
+      own_rows += of_image.empty() ? 0 : of_image[kind].rows();
+    }
+    const int total = static_cast<int>(group.total(own_rows));
+    int filled = 0;
     for (int index = 0; index < count; ++index) {
-      drawn[index].resize(kinds);
-      Matrix<float> part = std::exchange(drawn[index][kind], {});
+      Matrix<float> part = drawn[index].empty() ? Matrix<float>() : std::move(drawn[index][kind]);
       broadcast(group, images[index] % share.count, part);
       if (share.holds(kind)) {
-        parts.push_back(std::move(part));
+        if (index == 0) {
+          samples[kind].resize(total, part.columns());
+        }
+        samples[kind].view().middleRows(filled, part.rows()) = part.view();
+        filled += part.rows();
       }
-    }
-    if (share.holds(kind)) {
-      const Matrix<float> joined = side_by_side(std::exchange(parts, {}));
-      samples[kind] = transposed(joined);
     }
   }
   return samples;

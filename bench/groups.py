@@ -43,6 +43,12 @@ GROUPS = [
         data="conll2000",
         modules="pycrfsuite",
     ),
+    Group(
+        "mpi",
+        "python -m bench.distributed.ranks {build}/hades-mpi {data} {work}",
+        targets="hades-mpi",
+        data="msrc21 ocr",
+    ),
     program("chain", "bench-chain", "step"),
     program("inference", "bench-inference", "."),
     program("connectivity", "bench-connectivity", "against_plain|subgraph"),
@@ -55,6 +61,13 @@ GROUPS = [
     ),
     program("schedules", "bench-solver", "^schedules", named=True),
     program("connected-solvers", "bench-connectivity", "three_solvers|large_grid", named=True),
+    Group(
+        "shards",
+        "python -m bench.distributed.rounds {hades} {data} {work}",
+        targets="hades-cli",
+        data="msrc21 ocr",
+        by_name_only=True,
+    ),
     Group(
         "thesis",
         "{build}/bench/bench-thesis {data}/msrc21 {work}",

@@ -1,10 +1,18 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 
+# Both programs link the same compiled verbs.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-hades_program(hades-cli SOURCES ${sources} LIBRARIES hades::io hades::lp CLI11::CLI11 fmt::fmt)
-set_target_properties(hades-cli PROPERTIES OUTPUT_NAME hades
-                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_compile_definitions(hades-cli PRIVATE HADES_VERSION="${PROJECT_VERSION}")
+list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
+add_library(hades_verbs STATIC ${sources})
+target_link_libraries(hades_verbs PRIVATE hades::io hades::lp CLI11::CLI11 fmt::fmt)
+target_compile_definitions(hades_verbs PRIVATE HADES_VERSION="${PROJECT_VERSION}")
 # Parsing is no hot path, and CLI11 is slow to optimise.
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(grammar.cpp PROPERTIES COMPILE_OPTIONS -O1)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+hades_program(hades-cli SOURCES main.cpp LIBRARIES hades_verbs)
+set_target_properties(hades-cli PROPERTIES OUTPUT_NAME hades)
+if(TARGET hades::mpi)
+  hades_program(hades-mpi SOURCES mpi_main.cpp LIBRARIES hades_verbs hades::mpi)
+endif()

@@ -20,6 +20,7 @@ struct DataArguments {
   bool no_bias = false;
   int threads = 0;
   bool likelihood = false;  ///< Whether the solver trains by likelihood, which has no loss.
+  Group group;              ///< Each rank loads its share.
 };
 
 /// Loaded training data. It owns all that `task` refers to.
@@ -27,6 +28,7 @@ struct LoadedTask {
   TrainingTask task;
   std::function<void(const Result&, const Path& model)> save;
   std::vector<Path> inputs{};  ///< The files that the data lists lead to. No output may be one.
+  Settings settings{};         ///< The KIND's choices that a checkpoint must share.
 };
 
 /// Loads the data of one KIND, with that KIND's own options bound.
@@ -36,6 +38,8 @@ struct TrainArguments {
   DataArguments data;
   TrainingOptions options;
   Path output;
+  Path checkpoint;  ///< Empty if none.
+  double checkpoint_every = Checkpoint::default_interval;
   bool json = false;
 };
 

@@ -90,8 +90,8 @@ LoadedTask load_segmentation(const DataArguments& data, const SegmentationArgume
   }
 
   fmt::print(stderr, "extracting the features of {} images\n", images.size());
-  const auto loaded =
-      std::make_shared<const SegmentationData>(read_segmentation_data(images, options, threads));
+  const auto loaded = std::make_shared<const SegmentationData>(
+      read_segmentation_data(images, options, threads, data.group));
   TrainingTask task = make_segmentation_task(*loaded, threads);
   std::vector<Path> inputs = images.paths();
   if (validation) {
@@ -102,7 +102,14 @@ LoadedTask load_segmentation(const DataArguments& data, const SegmentationArgume
           [loaded](const Result& result, const Path& path) {
             SegmentationModel(*loaded, result.weights).save(path);
           },
-          std::move(inputs)};
+          std::move(inputs),
+          {{"kind", SegmentationModel::kind},
+           {"loss", options.loss},
+           {"bias", options.bias},
+           {"quantizer", options.features.quantizer},
+           {"inference", loaded->problem.solver().name()},
+           {"connected classes",
+            detail::save_connected(loaded->problem.solver().potentials()).dump()}}};
 }
 
 void predict_segmentation(const Container& file, const ModelArguments& common,

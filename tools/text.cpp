@@ -35,12 +35,22 @@ LoadedTask loaded(TrainingData<P> training, const DataArguments& arguments,
                   const TextArguments& text) {
   const auto data = std::make_shared<TrainingData<P>>(std::move(training));
   const Paths validation = arguments.validation.empty() ? Paths() : Paths{arguments.validation};
-  const Paths other_inputs{text.template_file, text.cost_file};
+  const ModelOptions options = model_options(arguments, text);
+  std::string class_weights;
+  for (const auto& [label, weight] : options.class_weights) {
+    class_weights += fmt::format("{}{}={}", class_weights.empty() ? "" : " ", label, weight);
+  }
+  const std::string costs = text.cost_file.empty() ? "" : read_file(text.cost_file);
   return {make_text_task(*data, validation, text.format),
-          [data, other_inputs](const Result& result, const Path& path) {
-            require_not_among(path, other_inputs);
+          [data](const Result& result, const Path& path) {
             TextModel<P>(*data, result.weights).save(path);
-          }};
+          },
+          {text.template_file, text.cost_file},
+          {{"kind", TextTask<P>::kind},
+           {"loss", options.loss},
+           {"bias", options.bias},
+           {"class weights", class_weights},
+           detail::digest("costs", costs)}};
 }
 
 void with_model(const Container& file, auto&& action) {
@@ -133,20 +143,22 @@ void print_text(const Evaluation& scores) {
 LoadedTask load_chain(const DataArguments& data, const TextArguments& text) {
   const ChainDataOptions chain{{text.format, text.label_column, text.template_file},
                                text.all_pairs};
-  return loaded(read_chain_data(data.data, model_options(data, text), chain), data, text);
+  return loaded(read_chain_data(data.data, model_options(data, text), chain, data.group), data,
+                text);
 }
 
 LoadedTask load_multiclass(const DataArguments& data, const TextArguments& text) {
-  return loaded(read_multiclass_data(data.data, model_options(data, text), text.cost_file), data,
-                text);
+  return loaded(
+      read_multiclass_data(data.data, model_options(data, text), text.cost_file, data.group), data,
+      text);
 }
 
 LoadedTask load_multilabel(const DataArguments& data, const TextArguments& text) {
   const std::map<std::string, LabelPairs> pairs{
       {"none", LabelPairs::none}, {"tree", LabelPairs::tree}, {"all", LabelPairs::all}};
-  return loaded(
-      read_multilabel_data(data.data, model_options(data, text), pairs.at(text.label_pairs)), data,
-      text);
+  return loaded(read_multilabel_data(data.data, model_options(data, text),
+                                     pairs.at(text.label_pairs), data.group),
+                data, text);
 }
 
 void predict_text(const Container& model, const ModelArguments& arguments,

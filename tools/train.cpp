@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "commands.hpp"
+#include "interrupt.hpp"
 #include "progress.hpp"
 
 namespace hades::cli {
@@ -46,38 +47,69 @@ void print_text(const LambdaChoice& choice, const std::vector<double>& lambdas) 
   fmt::print("\n");
 }
 
-/// The model and the trace must not replace each other or the data.
-void require_distinct_files(const TrainArguments& arguments) {
+std::vector<Path> outputs_of(const TrainArguments& arguments) {
+  return {arguments.output, arguments.options.trace, arguments.checkpoint};
+}
+
+/// Before the long work: the outputs can be written, and replace neither each other nor the data.
+void check_outputs(const TrainArguments& arguments) {
   std::vector<Path> taken = arguments.data.data;
   taken.push_back(arguments.data.validation);
-  for (const Path& output : {arguments.output, arguments.options.trace}) {
+  for (const Path& output : outputs_of(arguments)) {
     require_not_among(output, taken);
     taken.push_back(output);
   }
+  require_writable(arguments.output);
+  for (const Path& output : {arguments.options.trace, arguments.checkpoint}) {
+    if (!output.empty()) {
+      require_writable(output);
+    }
+  }
 }
 
-LambdaChoice train_with_progress(const TrainingTask& task, const TrainingOptions& options) {
-  ProgressDisplay display(options.stopping(task.defaults), task.validation_accuracy);
-  return train(task, options, std::ref(display));
+LambdaChoice train_with_progress(const TrainArguments& arguments, const LoadedTask& loaded) {
+  TrainingOptions options = arguments.options;
+  if (!arguments.checkpoint.empty()) {
+    options.checkpoint = checkpoint_file(arguments.checkpoint, arguments.checkpoint_every)
+                             .with_settings(loaded.settings);
+  }
+  ProgressDisplay display(options.stopping(loaded.task.defaults), loaded.task.validation_accuracy);
+  Interrupt::listen();
+  return train(loaded.task, options, [&](const Progress& progress) {
+    display(progress);
+    return Interrupt::requested() ? Control::stop : Control::proceed;
+  });
 }
 
 }  // namespace
 
 void run_train(const TrainArguments& arguments, const Loader& load) {
   const TrainingOptions& options = arguments.options;
-  options.validate();
+  const Group& group = arguments.data.group;
+  options.validate(group);
+  Checkpoint::validate_interval(arguments.checkpoint_every);
   require<OptionError>(!options.uses_likelihood() || arguments.data.loss != "balanced",
                        "the lbfgs solver uses no loss, so it cannot balance the classes");
-  require_distinct_files(arguments);
-  require_writable(arguments.output);
-  if (!options.trace.empty()) {
-    require_writable(options.trace);
+  DataArguments data = arguments.data;
+  group.together([&] {
+    if (group.leads()) {
+      check_outputs(arguments);
+    } else {
+      data.validation.clear();
+    }
+  });
+  const LoadedTask loaded = load(data);
+  for (const Path& output : outputs_of(arguments)) {
+    require_not_among(output, loaded.inputs);
   }
-  const LoadedTask loaded = load(arguments.data);
-  require_not_among(arguments.output, loaded.inputs);
-  require_not_among(options.trace, loaded.inputs);
-  const LambdaChoice choice = train_with_progress(loaded.task, options);
+  const LambdaChoice choice = train_with_progress(arguments, loaded);
+  if (!group.leads()) {
+    return;
+  }
   loaded.save(choice.result, arguments.output);
+  if (!arguments.checkpoint.empty()) {
+    remove_drafts(arguments.output);
+  }
   if (arguments.json) {
     print_json(choice);
   } else {

@@ -9,22 +9,12 @@
 #include <hades/learn/choose_lambda.hpp>
 #include <hades/schedule/parse.hpp>
 
-#include "learn/toy_problems.hpp"
+#include "learn/solver_checks.hpp"
 
 namespace bcfw_test {
 
 using namespace hades;
 using namespace hades::test;
-
-constexpr double search_error = 1e-6;
-
-void check_brackets(const Result& result, double optimum, double gap) {
-  CHECK(result.termination == Termination::gap_reached);
-  CHECK(result.certified);
-  CHECK(*result.dual <= optimum + search_error);
-  CHECK(result.primal >= optimum - search_error);
-  CHECK(*result.gap() <= gap * result.primal);
-}
 
 /// The default, the textbook, and each option changed alone.
 std::vector<BcfwOptions> variants(const BcfwOptions& base) {
@@ -84,17 +74,9 @@ void check_invariants(const Problem& problem, Examples<Problem> examples) {
   for (const BcfwOptions& options :
        variants({.lambda = 0.02, .stop = {.gap = 0, .max_passes = 12}})) {
     const Serial serial;
-    detail::BcfwRun<Problem, Adaptive, Serial, Block> run(problem, examples, options, {}, serial);
-    double dual = 0;
-    const Result result = run.solve([&](const Progress& progress) {
-      CHECK(*progress.dual() >= dual - 1e-12);
-      dual = *progress.dual();
-    });
-    CHECK(*result.dual >= dual);
-    CHECK(dual > 0);
-    const std::vector<double> maintained = run.update().maintained_sum();
-    const std::vector<double> summed = run.update().sum_of_blocks();
-    CHECK((view(maintained) - view(summed)).norm() < 1e-9 * view(summed).norm());
+    detail::BatchSteps<Problem, Adaptive, Serial, Block> steps(problem, examples, options, {},
+                                                               serial);
+    check_dual_state(problem, examples, options, steps);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <ranges>
 #include <vector>
 
@@ -34,7 +35,8 @@ struct Choice {
   }
 };
 
-/// The same with the `value` hook, so that the solver keeps outputs in place of features.
+/// The same with the `value` hook, so that the solver keeps outputs in place of features, and with
+/// a likelihood.
 struct ValuedChoice : Choice {
   struct Oracle {
     std::array<double, 4> values{};
@@ -53,6 +55,17 @@ struct ValuedChoice : Choice {
   };
 
   static Oracle make_oracle() { return {}; }
+
+  static double log_partition(Weights w, const Input& x, FeatureSink expected) {
+    Eigen::Vector4d factors;
+    for (int y = 0; y < 4; ++y) {
+      factors[y] = std::exp(x.row(y).dot(w));
+    }
+    for (int y = 0; y < 4; ++y) {
+      add_features(x, y, expected.scaled(factors[y] / factors.sum()));
+    }
+    return std::log(factors.sum());
+  }
 };
 
 /// The truth follows the weights (2, -2, 1), except with probability `noise`.

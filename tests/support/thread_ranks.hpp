@@ -69,4 +69,15 @@ inline void on_ranks(int ranks, const std::function<void(const Group&)>& action)
   }
 }
 
+template <class Example>
+std::vector<Example> share_of(const std::vector<Example>& examples, const Group& group) {
+  std::vector<Example> own;
+  for (std::size_t index = 0; index < examples.size(); ++index) {
+    if (group.share().holds(index)) {
+      own.push_back(examples[index]);
+    }
+  }
+  return own;
+}
+
 }  // namespace hades::test

@@ -3,6 +3,8 @@
 
 #include <concepts>
 
+#include <hades/core/group.hpp>
+
 namespace hades {
 
 /// `for_each(count, task)` calls task(index, worker) once for each index in [0, count) and returns
@@ -13,5 +15,15 @@ concept Executor = requires(const E& executor, void (*task)(int, int)) {
   { executor.workers() } -> std::same_as<int>;
   executor.for_each(0, task);
 };
+
+/// The ranks that an executor belongs to, if it has a `group()`, or else this process alone.
+template <Executor E>
+[[nodiscard]] Group group_of(const E& executor) {
+  if constexpr (requires { executor.group(); }) {
+    return executor.group();
+  } else {
+    return {};
+  }
+}
 
 }  // namespace hades

@@ -110,6 +110,8 @@ class FeatureBuffer {
     return FeatureSink(dense_, &footprint_);
   }
 
+  [[nodiscard]] int dimension() const { return dimension_; }
+
   /// The sum so far, over the whole dimension.
   [[nodiscard]] const double* data() const { return dense_.data(); }
 

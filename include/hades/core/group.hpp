@@ -3,7 +3,6 @@
 
 #include <concepts>
 #include <cstddef>
-#include <cstring>
 #include <exception>
 #include <memory>
 #include <new>
@@ -47,8 +46,8 @@ class Transport {
 };
 
 /// A handle on the ranks. The default one is a single process, for which each call is trivial.
-/// `gather`, `sum`, `total` and `together` are collective: every rank must call them in the same
-/// order, from one thread.
+/// All but `share`, `size` and `leads` are collective: every rank must call them in the same order,
+/// from one thread.
 class Group {
  public:
   Group() = default;
@@ -72,7 +71,7 @@ class Group {
     std::vector<Value> values;
     for (const std::string& bytes : gather({reinterpret_cast<const char*>(&value), sizeof value})) {
       require_in_step(bytes.size() == sizeof value);
-      std::memcpy(&values.emplace_back(), bytes.data(), sizeof value);
+      bytes.copy(reinterpret_cast<char*>(&values.emplace_back()), sizeof value);
     }
     return values;
   }
@@ -96,25 +95,27 @@ class Group {
     return sum;
   }
 
-  /// Runs `action`. If it throws on any rank, the others leave it at their next collective call or
-  /// at its end, and all throw an Error with the message of the lowest rank that failed.
-  void together(std::invocable auto&& action) const {
+  /// Returns action(). If it throws on any rank, the others leave it at their next collective call
+  /// or at its end, and all throw an Error with the message of the lowest rank that failed.
+  template <std::invocable Action>
+  std::invoke_result_t<Action> together(Action&& action) const {
     if (size() == 1) {
-      action();
-      return;
+      return action();
     }
     try {
-      action();
-    } catch (const KnownToAll&) {
+      if constexpr (std::is_void_v<std::invoke_result_t<Action>>) {
+        action();
+        exchange(Topic::done, {});
+        return;
+      } else {
+        auto result = action();
+        exchange(Topic::done, {});
+        return result;
+      }
+    } catch (...) {
+      share_failure();
       throw;
-    } catch (const OptionError& error) {
-      exchange(Topic::bad_option, error.what());
-    } catch (const std::bad_alloc&) {
-      exchange(Topic::failure, "out of memory");
-    } catch (const std::exception& error) {
-      exchange(Topic::failure, error.what());
     }
-    exchange(Topic::done, {});
   }
 
  private:
@@ -131,6 +132,23 @@ class Group {
     require<SharedError<Error>>(in_step,
                                 "the ranks are out of step: their programs, options or "
                                 "problems differ");
+  }
+
+  /// Tells all ranks of the exception in flight, unless they know, and throws what they do.
+  void share_failure() const {
+    try {
+      throw;
+    } catch (const KnownToAll&) {
+      return;
+    } catch (const OptionError& error) {
+      exchange(Topic::bad_option, error.what());
+    } catch (const std::bad_alloc&) {
+      exchange(Topic::failure, "out of memory");
+    } catch (const std::exception& error) {
+      exchange(Topic::failure, error.what());
+    } catch (...) {
+      exchange(Topic::failure, "an exception of unknown type");
+    }
   }
 
   std::vector<std::string> exchange(Topic topic, std::string bytes) const {

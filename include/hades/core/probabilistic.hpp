@@ -24,6 +24,12 @@ enum class Derivative { gradient, curvature };
 struct LikelihoodTerm {
   double loss = 0;    ///< -log p(truth | x)
   bool exact = true;  ///< False if inference was approximate.
+
+  LikelihoodTerm& operator+=(const LikelihoodTerm& other) {
+    loss += other.loss;
+    exact = exact && other.exact;
+    return *this;
+  }
 };
 
 /// A workspace that sums a derivative over many examples at the same weights. By the end of

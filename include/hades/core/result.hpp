@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include <hades/core/archive.hpp>
+
 namespace hades {
 
 enum class Termination {
@@ -81,6 +83,11 @@ struct Result {
 
   [[nodiscard]] std::optional<double> gap() const {
     return dual ? std::optional(primal - *dual) : std::nullopt;
+  }
+
+  void visit_state(Archive& archive) {
+    archive(weights, termination, primal, dual, certified, approximate, passes, seconds, levels);
+    archive.check(!name_of(termination).empty(), "the reason for a run's end");
   }
 };
 

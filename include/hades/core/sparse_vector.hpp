@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <vector>
 
+#include <hades/core/archive.hpp>
 #include <hades/core/matrix.hpp>
 
 namespace hades {
@@ -78,6 +79,22 @@ struct SparseVector {
     runs.clear();
     singles.clear();
     values.clear();
+  }
+
+  void visit_state(Archive& archive, int dimension) {
+    archive(runs, singles, values);
+    if (archive.loading()) {
+      std::size_t count = singles.size();
+      for (const Run run : runs) {
+        archive.check(run.start >= 0 && run.length >= 0 && run.length <= dimension - run.start,
+                      "a run of features");
+        count += run.length;
+      }
+      for (const int index : singles) {
+        archive.check(index >= 0 && index < dimension, "a feature index");
+      }
+      archive.check(count == values.size(), "a number of features");
+    }
   }
 
   bool operator==(const SparseVector&) const = default;

@@ -1,18 +1,14 @@
 // Block-coordinate Frank-Wolfe with hierarchical decoding: the default learner.
 #pragma once
 
-#include <algorithm>
-#include <concepts>
-#include <functional>
-#include <numeric>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include <hades/core/explain.hpp>
 #include <hades/exec/serial.hpp>
+#include <hades/learn/batch_steps.hpp>
 #include <hades/learn/bcfw_run.hpp>
-#include <hades/learn/feature_block.hpp>
-#include <hades/learn/output_block.hpp>
 #include <hades/schedule/adaptive.hpp>
 
 namespace hades {
@@ -20,7 +16,7 @@ namespace hades {
 /// Minimises lambda/2 |w|^2 + 1/M sum_m weight_m max_y [loss(truth_m, y) - <w, psi_m(y)>], where
 /// psi_m(y) = phi(x_m, truth_m) - phi(x_m, y), by raising the dual one example at a time.
 ///
-/// A solver holds no state: every call starts afresh, and calls may overlap.
+/// A solver holds no state: every call starts afresh or from its checkpoint, and calls may overlap.
 template <Schedule S = Adaptive, Executor E = Serial>
 class Bcfw {
  public:
@@ -29,6 +25,10 @@ class Bcfw {
         schedule_(std::move(schedule)),
         executor_(std::move(executor)) {
     options_.validate();
+    require<OptionError>(group_of(executor_).size() == 1,
+                         "Bcfw runs in one process; CoDBcfw is its form for several ranks");
+    options_.checkpoint = detail::tied_to_schedule(
+        options_.checkpoint.with_settings({{"solver", "bcfw"}}), schedule_);
   }
 
   template <StructuredProblem P>
@@ -50,41 +50,16 @@ class Bcfw {
   [[nodiscard]] std::vector<Result> train_path(const P& problem, Examples<P> examples,
                                                const std::vector<double>& lambdas,
                                                const Observer& observer = {}) const {
-    require<OptionError>(!lambdas.empty(), "there is no lambda to train with");
-    std::ranges::for_each(lambdas, validate_lambda);
-    validate_examples(problem, examples, executor_);
-    if constexpr (HasValue<OracleOf<P>, OutputOf<P>> && std::equality_comparable<OutputOf<P>>) {
-      if (options_.cache_size > 0) {
-        return solve_path<detail::OutputBlock<OutputOf<P>>>(problem, examples, lambdas, observer);
-      }
-    }
-    return solve_path<detail::FeatureBlock>(problem, examples, lambdas, observer);
+    const auto make_steps = [&]<class Block>(std::type_identity<Block>) {
+      return detail::BatchSteps<P, S, E, Block>(problem, examples, options_, schedule_, executor_);
+    };
+    return detail::solve_bcfw(problem, examples, options_, lambdas, executor_, observer,
+                              make_steps);
   }
 
   [[nodiscard]] const E& executor() const { return executor_; }
 
  private:
-  template <class Block, StructuredProblem P>
-  std::vector<Result> solve_path(const P& problem, Examples<P> examples,
-                                 const std::vector<double>& lambdas,
-                                 const Observer& observer) const {
-    std::vector<std::size_t> order(lambdas.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, std::greater{}, [&](std::size_t index) { return lambdas[index]; });
-
-    BcfwOptions options = options_;
-    options.lambda = lambdas[order.front()];
-    detail::BcfwRun<P, S, E, Block> run(problem, examples, options, schedule_, executor_);
-    std::vector<Result> results(lambdas.size());
-    for (const std::size_t index : order) {
-      if (lambdas[index] < run.update().lambda()) {
-        run.update().lower_lambda(lambdas[index]);
-      }
-      results[index] = run.solve(observer);
-    }
-    return results;
-  }
-
   BcfwOptions options_;
   S schedule_;
   E executor_;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <hades/learn/fingerprint.hpp>
 #include <hades/learn/iterate.hpp>
 #include <hades/learn/monitor.hpp>
 #include <hades/learn/sampler.hpp>
@@ -39,6 +40,10 @@ struct BcfwOptions {
   /// Whether to measure `LevelUse::seconds`.
   bool time_levels = false;
 
+  /// Weights to start near, such as an older model's; empty means zero. It needs `proximal`.
+  std::vector<double> start{};
+  Checkpoint checkpoint{};
+
   /// These options with the thesis's algorithm: plain steps with weighted averaging, one example a
   /// step, no cache and cold decoding. Sampling by gap becomes permuted.
   [[nodiscard]] BcfwOptions textbook() const {
@@ -61,6 +66,24 @@ struct BcfwOptions {
     validate_batch_size(batch_size);
     require<OptionError>(cache_size >= 0 && cache_size <= 1000,
                          "the cache size must be from 0 to 1000, not ", cache_size);
+    require<OptionError>(start.empty() || proximal,
+                         "textbook BCFW has no proximal term, so it cannot start from weights");
+  }
+
+  /// All that decides the steps of a run along `lambdas`.
+  [[nodiscard]] Settings settings(const std::vector<double>& lambdas) const {
+    return {{"lambda", lambdas},
+            {"seed", seed},
+            {"proximal term", proximal},
+            {"sampling", name_of(sampling)},
+            {"sample fraction", sample_fraction},
+            {"averaging", name_of(averaging)},
+            {"batch size", batch_size},
+            {"cache size", cache_size},
+            {"reuse of outputs", reuse_outputs},
+            {"warm decoding", warm_decoding},
+            detail::digest("sign constraints", signs),
+            detail::digest("starting weights", start)};
   }
 };
 

@@ -1,14 +1,21 @@
-// The loop of BCFW: rounds of batches, and the sweeps that measure the gap between them.
+// The loop of BCFW, sharded or not: steps, and the sweeps that measure the gap between them.
 #pragma once
 
 #include <algorithm>
-#include <cmath>
+#include <concepts>
+#include <functional>
+#include <numeric>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include <hades/exec/placement.hpp>
-#include <hades/learn/block_update.hpp>
+#include <hades/learn/dual_state.hpp>
+#include <hades/learn/feature_block.hpp>
+#include <hades/learn/fingerprint.hpp>
+#include <hades/learn/output_block.hpp>
 #include <hades/learn/primal.hpp>
+#include <hades/learn/stages.hpp>
+#include <hades/schedule/schedule.hpp>
 
 namespace hades::detail {
 
@@ -32,97 +39,138 @@ class GapForecast {
   double latest_ = 16;
 };
 
-template <StructuredProblem P, Schedule S, Executor E, class Block>
+/// A checkpoint that resumes only under this schedule, in the same form: parsed or as a type.
+template <Schedule S>
+[[nodiscard]] Checkpoint tied_to_schedule(const Checkpoint& checkpoint, const S& schedule) {
+  return checkpoint.with_settings({{"schedule", schedule_name(schedule)},
+                                   {"schedule state of size", sizeof(typename S::State)}});
+}
+
+/// The owner of the blocks: BatchSteps or ShardedSteps.
+template <class T>
+concept BlockSteps = requires(T& steps, DualState& state, double max_passes) {
+  steps.step(state, max_passes);
+  { steps.passes() } -> std::same_as<double>;
+  { steps.may_sweep() } -> std::same_as<bool>;
+  { steps.estimated_gap() } -> std::same_as<double>;
+};
+
+template <StructuredProblem P, Executor E, BlockSteps Steps>
 class BcfwRun {
  public:
-  BcfwRun(const P& problem, Examples<P> examples, const BcfwOptions& options, const S& schedule,
-          const E& executor)
+  /// Starts at `options.lambda`. All arguments must outlive it.
+  BcfwRun(const P& problem, Examples<P> examples, const BcfwOptions& options, const E& executor,
+          Steps& steps)
       : problem_(problem),
         examples_(examples),
         options_(options),
         executor_(executor),
-        update_(problem, examples, options, schedule, executor.workers()),
-        sampler_(static_cast<int>(examples.size()), options.sampling, options.sample_fraction,
-                 options.seed),
-        proposals_(options.batch_size) {}
+        steps_(steps),
+        state_(static_cast<int>(problem.dimension()), options, signs_for(problem, options.signs)) {}
 
-  BlockUpdate<P, S, Block>& update() { return update_; }
+  [[nodiscard]] const DualState& state() const { return state_; }
 
-  /// Continues from the present state until a stopping rule holds.
-  Result solve(const Observer& observer) {
-    Monitor monitor(options_.stop, observer);
-    monitor.progress.weights = [this] { return update_.iterate().average(); };
-    monitor.progress.dual = [this] { return update_.dual(); };
+  /// One result for each of `lambdas`, in their order. None may exceed `options.lambda`.
+  std::vector<Result> solve_path(const std::vector<double>& lambdas, const Observer& observer) {
+    std::vector<std::size_t> order(lambdas.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, std::greater{}, [&](std::size_t index) { return lambdas[index]; });
+
+    const Checkpoint checkpoint = tied_to_run(options_.checkpoint, options_.settings(lambdas),
+                                              problem_, examples_, executor_);
+    Stages stages(checkpoint, group_of(executor_), problem_.dimension());
+    std::vector<Result> results(lambdas.size());
+    for (const std::size_t index : order) {
+      results[index] = stages.next([&](const Checkpoint& stage) {
+        lower_lambda(lambdas[index]);
+        return solve(observer, stage);
+      });
+    }
+    return results;
+  }
+
+ private:
+  /// Keeps the weights, by moving mass to the truths in proportion.
+  void lower_lambda(double lambda) {
+    if (lambda < state_.point.lambda) {
+      steps_.fade(lambda / state_.point.lambda);
+      state_.lower_lambda(lambda);
+    }
+  }
+
+  /// Continues from the present or the saved state until a stopping rule holds. A sweep that ends
+  /// the run changes nothing, so a run that resumes from there ends in the same way.
+  Result solve(const Observer& observer, const Checkpoint& checkpoint) {
+    Monitor monitor(options_.stop, observer, group_of(executor_));
+    monitor.progress.weights = [this] { return state_.point.iterate.average(); };
+    monitor.progress.dual = [this] { return state_.dual(); };
     GapForecast forecast;
-    sampler_.restart_count();
-    monitor.advance(0);
-    while (monitor.running()) {
-      run_round(monitor);
-      const double estimate = update_.estimated_gap();
-      if (monitor.running() && sweep_is_due(forecast, monitor)) {
+    steps_.restart_count();
+    monitor.resume(checkpoint, [&](Archive& archive) { archive(state_, steps_, forecast); });
+    for (advance(monitor); monitor.running(); advance(monitor)) {
+      if (sweep_is_due(forecast)) {
         Result result = measure();
         monitor.check_gap(result.primal, *result.dual);
         if (!monitor.running()) {
           return monitor.finish(std::move(result));
         }
-        forecast.calibrate(sampler_.passes(), estimate, *result.gap());
+        forecast.calibrate(steps_.passes(), steps_.estimated_gap(), *result.gap());
       }
+      steps_.step(state_, options_.stop.max_passes);
     }
     return monitor.finish(measure());
   }
 
- private:
-  [[nodiscard]] bool sweep_is_due(const GapForecast& forecast, const Monitor& monitor) const {
-    const Stopping& stop = monitor.stopping();
-    return stop.wants_gap() && forecast.sweep_is_due(sampler_.passes(), update_.estimated_gap(),
-                                                     stop.gap_target(update_.dual()));
+  void advance(Monitor& monitor) const {
+    monitor.progress.levels = steps_.levels();
+    monitor.advance(steps_.passes());
   }
 
-  void run_round(Monitor& monitor) {
-    if (sampler_.round_is_over()) {
-      sampler_.start_round(update_.gaps());
-    }
-    while (monitor.running() && !sampler_.round_is_over()) {
-      const double whole_passes = std::floor(sampler_.passes());
-      run_batch(sampler_.next_batch(options_.batch_size, options_.stop.max_passes));
-      update_.end_batch();
-      if (sampler_.passes() >= whole_passes + 1) {
-        update_.end_pass();
-      }
-      monitor.progress.levels = update_.levels();
-      monitor.advance(sampler_.passes());
-    }
-  }
-
-  void run_batch(std::span<const int> batch) {
-    const int count = static_cast<int>(batch.size());
-    for (int slot = 0; slot < count; ++slot) {
-      proposals_[slot].visit = {.example = batch[slot], .draw = sampler_.draw()};
-    }
-    update_.prefetch_examples(batch);
-    const auto propose = [&](int slot, int worker) {
-      prefetch(examples_[batch[std::min(slot + 1, count - 1)]].input);
-      for_example(batch[slot], [&] { update_.propose(proposals_[slot], worker); });
-    };
-    placement_.run_batch(executor_, count, propose,
-                         [&](int slot) { update_.commit(proposals_[slot]); });
+  [[nodiscard]] bool sweep_is_due(const GapForecast& forecast) const {
+    const Stopping& stop = options_.stop;
+    return steps_.may_sweep() && stop.wants_gap() &&
+           forecast.sweep_is_due(steps_.passes(), steps_.estimated_gap(),
+                                 stop.gap_target(state_.dual()));
   }
 
   /// Pairs the primal of the averaged weights with the dual of the last iterate, the best of each.
   [[nodiscard]] Result measure() {
-    update_.refresh_dual();
-    return measured_result(problem_, examples_, update_.iterate().average(), update_.dual(),
-                           update_.lambda(), executor_);
+    state_.refresh_dual();
+    return measured_result(problem_, examples_, state_.point.iterate.average(), state_.dual(),
+                           state_.point.lambda, executor_);
   }
 
   const P& problem_;
   Examples<P> examples_;
   const BcfwOptions& options_;
   const E& executor_;
-  BlockUpdate<P, S, Block> update_;
-  Sampler sampler_;
-  Placement placement_;
-  std::vector<Proposal> proposals_;
+  Steps& steps_;
+  DualState state_;
 };
+
+/// Solves for each of `lambdas`, with the steps that make_steps(std::type_identity<Block>) returns
+/// for the form of block that suits the problem. Pairwise steps between outputs need `whole_steps`:
+/// if every step is cut, no corner is ever emptied, and the nearly empty ones block all later
+/// steps.
+template <StructuredProblem P, Executor E>
+std::vector<Result> solve_bcfw(const P& problem, Examples<P> examples, BcfwOptions options,
+                               const std::vector<double>& lambdas, const E& executor,
+                               const Observer& observer, const auto& make_steps,
+                               bool whole_steps = true) {
+  require<OptionError>(!lambdas.empty(), "there is no lambda to train with");
+  std::ranges::for_each(lambdas, validate_lambda);
+  validate_examples(problem, examples, executor);
+  options.lambda = std::ranges::max(lambdas);
+  const auto solve = [&](auto block) {
+    auto steps = make_steps(block);
+    return BcfwRun(problem, examples, options, executor, steps).solve_path(lambdas, observer);
+  };
+  if constexpr (HasValue<OracleOf<P>, OutputOf<P>> && std::equality_comparable<OutputOf<P>>) {
+    if (options.cache_size > 0 && whole_steps) {
+      return solve(std::type_identity<OutputBlock<OutputOf<P>>>{});
+    }
+  }
+  return solve(std::type_identity<FeatureBlock>{});
+}
 
 }  // namespace hades::detail

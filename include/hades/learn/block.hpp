@@ -6,6 +6,8 @@
 // and count gaps and gains in units of their share.
 #pragma once
 
+#include <cmath>
+
 #include <hades/core/sparse_vector.hpp>
 #include <hades/core/weights.hpp>
 #include <hades/learn/simplex.hpp>
@@ -39,14 +41,17 @@ struct Trial {
 struct Mass {
   double loss = 0;
   double alpha = 0;
-  double hinge = 0;   ///< At the weights of the present visit.
-  double change = 0;  ///< Of alpha, per unit of step along the planned direction.
+  double hinge = 0;    ///< At the weights of the present visit.
+  double change = 0;   ///< Of alpha, per unit of step along the planned direction.
+  double settled = 0;  ///< Alpha before the steps that a merge may still take back.
 
   void advance(double step) {
     const bool emptied = change < 0 && step >= alpha / -change;
     alpha = emptied ? 0 : alpha + step * change;
     change = 0;
   }
+
+  void visit_mass(Archive& archive) { archive(loss, alpha, hinge); }
 };
 
 [[nodiscard]] inline double mean_hinge(const auto& corners) {
@@ -55,6 +60,16 @@ struct Mass {
     mean += corner.alpha * corner.hinge;
   }
   return mean;
+}
+
+/// Refuses loaded corners whose alpha is no distribution.
+inline void check_distribution(const Archive& archive, const auto& corners) {
+  double total = 0;
+  for (const Mass& corner : corners) {
+    archive.check(std::isfinite(corner.loss), "a cached loss");
+    total += corner.alpha;
+  }
+  archive.check(std::abs(total - 1) < 1e-3, "an example's dual mass");
 }
 
 }  // namespace hades::detail

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <hades/learn/feature_block.hpp>
+#include <hades/learn/fingerprint.hpp>
 #include <hades/learn/iterate.hpp>
 #include <hades/learn/monitor.hpp>
 #include <hades/learn/primal.hpp>
@@ -20,6 +21,15 @@ struct CuttingPlaneOptions {
   /// Each plane takes up to a weight vector's memory. Past this many, idle ones are dropped and
   /// light ones merged.
   int max_planes = 200;
+  Checkpoint checkpoint{};
+
+  /// All that decides the steps of a run.
+  [[nodiscard]] Settings settings() const {
+    return {{"solver", "cutting-plane"},
+            {"lambda", lambda},
+            {"planes", max_planes},
+            detail::digest("sign constraints", signs)};
+  }
 
   void validate() const {
     validate_lambda(lambda);
@@ -40,28 +50,34 @@ class WholeSetDecoder {
       : buffer(static_cast<int>(problem.dimension())),
         examples_(examples),
         executor_(executor),
+        group_(group_of(executor)),
+        total_(count_examples(group_, examples.size())),
         decoders_(make_decoders(problem, executor.workers(), make_oracle<P>)),
         parts_(std::min<std::size_t>(examples.size(), 256)) {}
 
-  /// Decodes every example at `weights`, unless the monitor ends the run first.
+  /// Decodes every example at `weights`, unless the monitor ends the run first. Ranks meet only at
+  /// the end, so they finish each sweep.
   void sweep(Monitor& monitor) {
     const double passes = monitor.progress.passes;
+    loss_ = 0;
     for (int done = 0; done < count() && monitor.running();) {
       const int size = std::min(static_cast<int>(parts_.size()), count() - done);
       executor_.for_each(size, [&](int slot, int worker) {
-        for_example(done + slot,
+        for_example(group_.share().number(done + slot),
                     [&] { decode(examples_[done + slot], decoders_[worker], parts_[slot]); });
       });
-      loss_ = done == 0 ? 0 : loss_;
       for (int slot = 0; slot < size; ++slot) {
-        const double share = examples_[done + slot].weight / count();
+        const double share = examples_[done + slot].weight / total_;
         buffer.sink().scaled(share).add(parts_[slot].psi);
         loss_ += share * parts_[slot].loss;
       }
       done += size;
-      if (done < count()) {
+      if (done < count() && group_.size() == 1) {
         monitor.advance(passes + static_cast<double>(done) / count());
       }
+    }
+    if (group_.size() > 1) {
+      add_ranks();
     }
   }
 
@@ -80,6 +96,16 @@ class WholeSetDecoder {
 
   [[nodiscard]] int count() const { return static_cast<int>(examples_.size()); }
 
+  void add_ranks() {
+    SparseVector own;
+    buffer.take(own);
+    std::vector<double> plane(buffer.dimension());
+    own.add_to(plane.data(), 1);
+    group_.sum(plane);
+    buffer.sink().add(0, view(plane));
+    loss_ = group_.total(loss_);
+  }
+
   void decode(const ExampleOf<P>& example, Decoder<P>& decoder, Part& part) const {
     decoder.decode(decoder.bind(weights, example));
     part.loss = decoder.take_violation(part.psi);
@@ -87,15 +113,116 @@ class WholeSetDecoder {
 
   Examples<P> examples_;
   const E& executor_;
+  Group group_;
+  int total_;
   std::vector<Decoder<P>> decoders_;
   std::vector<Part> parts_;
   double loss_ = 0;
+};
+
+template <StructuredProblem P, Executor E>
+class CuttingPlaneRun {
+ public:
+  CuttingPlaneRun(const P& problem, Examples<P> examples, const CuttingPlaneOptions& options,
+                  const E& executor)
+      : problem_(problem),
+        examples_(examples),
+        options_(options),
+        executor_(executor),
+        iterate_(static_cast<int>(problem.dimension()), Averaging::none,
+                 signs_for(problem, options.signs)),
+        decoder_(problem, examples, executor),
+        best_(iterate_.average()) {
+    decoder_.weights = iterate_.weights();
+  }
+
+  /// A checkpoint holds whole passes, so a run that is stopped inside one repeats it.
+  Result solve(const Observer& observer) {
+    const Checkpoint checkpoint =
+        tied_to_run(options_.checkpoint, options_.settings(), problem_, examples_, executor_);
+    Monitor monitor(options_.stop, observer, group_of(executor_));
+    monitor.progress.weights = [this] { return best_; };
+    monitor.progress.dual = [this] { return dual(); };
+    monitor.resume(checkpoint, [this](Archive& archive) { visit_state(archive); });
+    while (monitor.running()) {
+      check_gap(monitor);
+      monitor.advance(passes_);
+      bundle_.prune(decoder_, options_.max_planes);
+      if (monitor.running()) {
+        bundle_.compute_hinges(decoder_);
+        decoder_.sweep(monitor);
+      }
+      if (monitor.running()) {
+        add_plane();
+      }
+    }
+    return monitor.finish(measure());
+  }
+
+ private:
+  [[nodiscard]] double regulariser() const {
+    return options_.lambda / 2 * iterate_.weights().squaredNorm();
+  }
+  [[nodiscard]] double dual() const { return loss_term_ - regulariser(); }
+  [[nodiscard]] Result measure() const {
+    return measured_result(problem_, examples_, best_, dual(), options_.lambda, executor_);
+  }
+
+  void add_plane() {
+    const double lambda = options_.lambda;
+    bundle_.assess(decoder_, plane_);
+    if (regulariser() + plane_.hinge < best_primal_) {
+      best_primal_ = regulariser() + plane_.hinge;
+      best_ = iterate_.average();
+    }
+    bundle_.admit(plane_);
+    bundle_.plan(decoder_, 1 / lambda, direction_);
+    const double step = direction_.best_step(iterate_.weights(), 1 / lambda);
+    bundle_.advance(step);
+    iterate_.add(direction_.features, step / lambda);
+    loss_term_ += step * direction_.loss;
+    ++passes_;
+  }
+
+  void check_gap(Monitor& monitor) {
+    const bool looks_solved = best_primal_ - dual() <= options_.stop.gap_target(best_primal_);
+    const bool is_due = passes_ >= (looks_solved ? next_check_ : 2.0 * next_check_ + 64);
+    if (options_.stop.wants_gap() && passes_ > 0 && is_due) {
+      monitor.progress.passes = passes_;
+      monitor.check_gap(measure().primal, dual());
+      next_check_ = monitor.running() ? passes_ + 1 + passes_ / 10 : next_check_;
+    }
+  }
+
+  void visit_state(Archive& archive) {
+    archive(iterate_, best_primal_, loss_term_);
+    archive.elements(best_);
+    archive.counter(passes_);
+    archive.counter(next_check_);
+    bundle_.visit_state(archive, decoder_);
+  }
+
+  const P& problem_;
+  Examples<P> examples_;
+  const CuttingPlaneOptions& options_;
+  const E& executor_;
+  Iterate iterate_;
+  WholeSetDecoder<P, E> decoder_;
+  FeatureBlock bundle_;
+  FeatureBlock::Candidate plane_;
+  Direction direction_;
+  std::vector<double> best_;
+  double best_primal_ = std::numeric_limits<double>::infinity();
+  double loss_term_ = 0;
+  int passes_ = 0;
+  int next_check_ = 0;
 };
 
 }  // namespace detail
 
 /// Minimises the structured SVM's objective. Each pass adds one plane, the mean of every example's
 /// most violated constraint, and solves the dual over the planes. Returns the best weights seen.
+/// With a `Distributed` executor each rank passes its own examples, and all get the same result.
 template <Executor E = Serial>
 class CuttingPlane {
  public:
@@ -107,58 +234,10 @@ class CuttingPlane {
   template <StructuredProblem P>
   [[nodiscard]] Result train(const P& problem, Examples<P> examples,
                              const Observer& observer = {}) const {
-    validate_examples(problem, examples, executor_);
-    const double lambda = options_.lambda;
-    Monitor monitor(options_.stop, observer);
-    detail::Iterate iterate(static_cast<int>(problem.dimension()), Averaging::none,
-                            signs_for(problem, options_.signs));
-    detail::WholeSetDecoder<P, E> decoder(problem, examples, executor_);
-    decoder.weights = iterate.weights();
-    detail::FeatureBlock bundle;
-    detail::FeatureBlock::Candidate plane;
-    detail::Direction direction;
-
-    std::vector<double> best = iterate.average();
-    double best_primal = std::numeric_limits<double>::infinity();
-    double loss_term = 0;
-    int next_check = 0;
-    const auto regulariser = [&] { return lambda / 2 * iterate.weights().squaredNorm(); };
-    const auto dual = [&] { return loss_term - regulariser(); };
-    const auto measure = [&] {
-      return measured_result(problem, examples, best, dual(), lambda, executor_);
-    };
-    monitor.progress.weights = [&] { return best; };
-    monitor.progress.dual = dual;
-
-    monitor.advance(0);
-    for (int pass = 1; monitor.running(); ++pass) {
-      bundle.prepare(decoder, options_.max_planes);
-      decoder.sweep(monitor);
-      if (!monitor.running()) {
-        break;
-      }
-      bundle.assess(decoder, plane);
-      if (regulariser() + plane.hinge < best_primal) {
-        best_primal = regulariser() + plane.hinge;
-        best = iterate.average();
-      }
-      bundle.admit(plane);
-      bundle.plan(decoder, 1 / lambda, direction);
-      const double step = direction.best_step(iterate.weights(), 1 / lambda);
-      bundle.advance(step);
-      iterate.add(direction.features, step / lambda);
-      loss_term += step * direction.loss;
-
-      monitor.progress.passes = pass;
-      const bool looks_solved = best_primal - dual() <= options_.stop.gap_target(best_primal);
-      if (options_.stop.wants_gap() &&
-          (looks_solved ? pass >= next_check : pass >= 2 * next_check + 64)) {
-        next_check = pass + 1 + pass / 10;
-        monitor.check_gap(measure().primal, dual());
-      }
-      monitor.advance(pass);
-    }
-    return monitor.finish(measure());
+    return group_of(executor_).together([&] {
+      validate_examples(problem, examples, executor_);
+      return detail::CuttingPlaneRun(problem, examples, options_, executor_).solve(observer);
+    });
   }
 
  private:

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <utility>
 
+#include <hades/core/group.hpp>
 #include <hades/core/probabilistic.hpp>
 
 namespace hades::detail {
@@ -17,8 +18,9 @@ class Decorrelator {
   /// One that does nothing.
   Decorrelator() = default;
 
+  /// From a sample of the parts of all ranks' examples.
   template <HasLinearBlock P>
-  Decorrelator(const P& problem, Examples<P> examples) {
+  Decorrelator(const P& problem, Examples<P> examples, const Group& group) {
     constexpr int max_features = 1024;
     constexpr std::int64_t parts_per_feature = 32;
     const int width = problem.linear_block().features;
@@ -26,6 +28,7 @@ class Decorrelator {
     for (const auto& example : examples) {
       parts += problem.parts(example.input);
     }
+    parts = static_cast<std::int64_t>(group.total(static_cast<double>(parts)));
     if (width == 0 || width > max_features || parts <= std::int64_t{2} * width) {
       return;  // It would cost more than it saves.
     }
@@ -42,6 +45,7 @@ class Decorrelator {
         }
       }
     }
+    group.sum(matrix_.values());
     normalize();
     invert();
   }

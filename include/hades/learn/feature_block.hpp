@@ -33,14 +33,18 @@ class FeatureBlock {
   explicit FeatureBlock(const auto& /*truth*/) : FeatureBlock() {}
 
   [[nodiscard]] std::span<const Corner> corners() const { return std::span(corners_).first(size_); }
+  std::span<Corner> live() { return std::span(corners_).first(size_); }
 
   void prefetch_corners() const { prefetch(gram_.values()); }
 
-  /// Makes room for one more corner and computes the hinges.
-  void prepare(auto& decoder, int cache_size) {
+  /// Makes room for one more corner.
+  void prune(auto& decoder, int cache_size) {
     while (size_ > std::max(1, cache_size)) {
       shrink(decoder.buffer);
     }
+  }
+
+  void compute_hinges(const auto& decoder) {
     for (Corner& corner : live()) {
       corner.hinge = corner.loss - corner.psi.dot(decoder.weights.data());
     }
@@ -149,10 +153,24 @@ class FeatureBlock {
     }
   }
 
+  void visit_state(Archive& archive, const auto& decoder) {
+    // Each corner brings a row of the Gram matrix.
+    const std::size_t entries = archive.length(std::size_t(size_) * size_, sizeof(double));
+    size_ = static_cast<int>(std::sqrt(entries));
+    if (archive.loading()) {
+      corners_.resize(size_);
+      gram_.assign(size_, size_);
+    }
+    for (int index = 0; index < size_; ++index) {
+      corners_[index].visit_mass(archive);
+      corners_[index].psi.visit_state(archive, decoder.buffer.dimension());
+      archive.elements(std::span(&gram_(index, 0), size_));
+    }
+    check_distribution(archive, corners());
+  }
+
  private:
   static constexpr double longest_step = 16;
-
-  std::span<Corner> live() { return std::span(corners_).first(size_); }
 
   [[nodiscard]] bool holds(const Candidate& candidate) const {
     const double norm = candidate.products.back();

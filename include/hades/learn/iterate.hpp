@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -18,6 +20,10 @@ enum class Averaging {
   weighted,  ///< k, which is the update with 2 / (k + 2).
   recent,    ///< k^4, which forgets fast enough to keep up with linear convergence.
 };
+
+[[nodiscard]] constexpr std::string_view name_of(Averaging averaging) {
+  return std::array{"none", "uniform", "weighted", "recent"}[static_cast<int>(averaging)];
+}
 
 namespace detail {
 
@@ -63,13 +69,22 @@ class Iterate {
     }
   }
 
-  /// v = values
-  void assign(const std::vector<double>& values) {
+  /// v += scale * direction, for a dense direction.
+  void add(Weights direction, double scale) {
     if (!lag_.empty()) {
-      view(lag_) += total_weight_ * (view(values) - view(sum_));
+      view(lag_) += scale * total_weight_ * direction;
     }
-    sum_ = values;
-    reproject({0, static_cast<int>(signs_.size())});
+    view(sum_) += scale * direction;
+    reproject_all();
+  }
+
+  /// v = values
+  void assign(Weights values) {
+    if (!lag_.empty()) {
+      view(lag_) += total_weight_ * (values - view(sum_));
+    }
+    view(sum_) = values;
+    reproject_all();
   }
 
   [[nodiscard]] double projected_squared_norm(const std::vector<double>& values) const {
@@ -117,6 +132,14 @@ class Iterate {
     steps_ = 0;
   }
 
+  void visit_state(Archive& archive) {
+    archive.elements(sum_);
+    archive(averaging_, lag_, total_weight_);
+    archive.counter(steps_);
+    archive.check(lag_.size() == (averaging_ == Averaging::none ? 0 : sum_.size()), "the average");
+    reproject_all();
+  }
+
  private:
   void add_with_lag(const SparseVector& direction, double scale) {
     double* const sum = sum_.data();
@@ -131,6 +154,8 @@ class Iterate {
       lag[index] += lag_scale * value;
     });
   }
+
+  void reproject_all() { reproject({0, static_cast<int>(signs_.size())}); }
 
   void reproject(Run run) {
     for (int index = run.start; index < run.end(); ++index) {

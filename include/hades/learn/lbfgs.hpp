@@ -22,27 +22,35 @@ class Lbfgs {
   ///
   /// `dual` is the lower bound from strong convexity; there is none if inference is approximate.
   /// A pass is one sweep over the examples. However the run ends, it returns its best weights.
+  /// With a `Distributed` executor each rank passes its own examples, and all get the same result.
   template <Probabilistic P>
   [[nodiscard]] Result train(const P& problem, Examples<P> examples, Observer observer = {}) const {
+    return group_of(executor_).together(
+        [&] { return solve(problem, examples, std::move(observer)); });
+  }
+
+ private:
+  template <Probabilistic P>
+  Result solve(const P& problem, Examples<P> examples, Observer observer) const {
     validate_examples(problem, examples, executor_);
     const auto dimension = static_cast<int>(problem.dimension());
     LbfgsOptions options = options_;
-    require<OptionError>(options.start.empty() || std::ssize(options.start) == dimension,
-                         "there are ", options.start.size(), " starting weights, expected ",
-                         dimension);
-    require<OptionError>(view(options.start).allFinite(), "a starting weight is not finite");
+    validate_start(options.start, dimension);
     require<OptionError>(options.frozen >= 0 && options.frozen <= dimension, "cannot freeze ",
                          options.frozen, " of ", dimension, " weights");
     options.signs = signs_for(problem, std::move(options.signs));
     if (!options.start.empty()) {
       detail::project(options.start, options.signs);
     }
-    Monitor monitor(options.stop, std::move(observer));
+    options.checkpoint =
+        detail::tied_to_run(options.checkpoint, options.settings(), problem, examples, executor_);
+    const Group group = group_of(executor_);
+    Monitor monitor(options.stop, std::move(observer), group);
     detail::Decorrelator decorrelator;
     if constexpr (HasLinearBlock<P>) {
       // Mixing the weights would move those that must stay at zero or at their start.
       if (options.precondition && options.l1 == 0 && options.signs.empty() && options.frozen == 0) {
-        decorrelator = {problem, examples};
+        decorrelator = {problem, examples, group};
       }
     }
     detail::LikelihoodSum<P, E> data_term(problem, examples, options.shards, executor_);
@@ -51,7 +59,6 @@ class Lbfgs {
         .solve();
   }
 
- private:
   LbfgsOptions options_;
   E executor_;
 };

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include <hades/core/archive.hpp>
 #include <hades/learn/decorrelator.hpp>
 #include <hades/learn/ranges.hpp>
 
@@ -14,6 +15,8 @@ struct CurvaturePair {
   AlignedVector<float> step;
   AlignedVector<float> change;
   double product = 0;  ///< <s, y>
+
+  void visit_state(Archive& archive) { archive(step, change, product); }
 };
 
 /// The matrix S C S that the inverse Hessian starts from: S is diagonal, and C decorrelates.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include <hades/learn/fingerprint.hpp>
 #include <hades/learn/likelihood.hpp>
 #include <hades/learn/monitor.hpp>
 
@@ -20,8 +21,23 @@ struct LbfgsOptions {
   int frozen = 0;  ///< So many leading weights keep their start. The optimum is that of the rest.
 
   int history = 12;                        ///< The steps remembered, at 8 bytes per weight each.
-  int shards = default_likelihood_shards;  ///< The most threads that can help.
+  int shards = default_likelihood_shards;  ///< The most threads that can help a rank.
   bool precondition = true;  ///< By the Hessian's diagonal and the features' correlation.
+
+  Checkpoint checkpoint{};
+
+  /// All that decides the steps of a run.
+  [[nodiscard]] Settings settings() const {
+    return {{"solver", "lbfgs"},
+            {"lambda", lambda},
+            {"l1", l1},
+            {"frozen weights", frozen},
+            {"history", history},
+            {"shards", shards},
+            {"preconditioning", precondition},
+            detail::digest("sign constraints", signs),
+            detail::digest("starting weights", start)};
+  }
 
   void validate() const {
     validate_lambda(lambda);

@@ -32,14 +32,18 @@ class LbfgsRun {
         preconditioner_{Vector(ranges_.size(), 1), std::move(decorrelator)} {
     point_.weights.assign(options_.start.begin(), options_.start.end());
     point_.weights.resize(ranges_.size());
+    point_.gradient.resize(ranges_.size());
     trial_.weights.resize(ranges_.size());
   }
 
   Result solve() {
     monitor_.progress.weights = [this] { return weights(); };
     monitor_.progress.dual = [this] { return dual(); };
-    monitor_.advance(0);
-    evaluate(point_);
+    monitor_.resume(options_.checkpoint, [this](Archive& archive) { visit_state(archive); });
+    if (passes_ == 0) {
+      monitor_.advance(0);
+      evaluate(point_);
+    }
     take_stock();
     while (monitor_.running()) {
       iterate();
@@ -58,6 +62,28 @@ class LbfgsRun {
     double objective = 0;
     bool exact = true;
   };
+
+  /// How far the line search has come.
+  struct Search {
+    int trials = 0;
+    double step = 0;  ///< For the next trial, after the first.
+  };
+
+  /// The direction follows from this, so a run resumes even inside a line search.
+  void visit_state(Archive& archive) {
+    archive.elements(point_.weights);
+    archive.elements(point_.gradient);
+    archive.elements(preconditioner_.scales);
+    archive(point_.objective, point_.exact, trial_.objective, pairs_, bound_, search_.step);
+    for (int* count : {&passes_, &iterations_, &next_rescaling_, &search_.trials}) {
+      archive.counter(*count);
+    }
+    const auto fits = [&](const CurvaturePair& pair) {
+      return std::ssize(pair.step) == ranges_.size() && std::ssize(pair.change) == ranges_.size();
+    };
+    archive.check(std::ssize(pairs_) <= options_.history && std::ranges::all_of(pairs_, fits),
+                  "the history");
+  }
 
   [[nodiscard]] std::vector<double> weights() const {
     return {point_.weights.begin(), point_.weights.end()};
@@ -137,9 +163,11 @@ class LbfgsRun {
       remember_step();
       std::swap(point_, trial_);
       ++iterations_;
+      search_ = {};
       take_stock();
     } else if (!pairs_.empty()) {
       pairs_.clear();
+      search_ = {};
     } else {
       monitor_.end(std::isfinite(trial_.objective) ? Termination::line_search_failed
                                                    : Termination::not_finite);
@@ -190,9 +218,12 @@ class LbfgsRun {
   bool search(double slope) {
     constexpr int max_trials = 12;
     constexpr double sufficient_share = 1e-4;
-    // Without a history the scale is unknown, but the objective cannot fall below zero.
-    double step = pairs_.empty() ? std::abs(point_.objective) / slope : 1;
-    for (int count = 0; count < max_trials && slope > 0 && monitor_.running(); ++count) {
+    auto& [trials, step] = search_;
+    if (trials == 0) {
+      // Without a history the scale is unknown, but the objective cannot fall below zero.
+      step = pairs_.empty() ? std::abs(point_.objective) / slope : 1;
+    }
+    while (trials < max_trials && slope > 0 && monitor_.running()) {
       move_trial(step);
       evaluate(trial_);
       const double fall = point_.objective - trial_.objective;
@@ -201,6 +232,7 @@ class LbfgsRun {
       }
       const double parabola_minimum = step * slope / (2 * (step * slope - fall));
       step *= std::isfinite(fall) ? std::clamp(parabola_minimum, 0.05, 0.5) : 0.05;
+      ++trials;
       monitor_.advance(passes_);
     }
     return false;
@@ -235,6 +267,7 @@ class LbfgsRun {
 
   Point point_;  ///< The best so far.
   Point trial_;
+  Search search_;
   Vector steepest_;
   Vector direction_;
   Preconditioner preconditioner_;

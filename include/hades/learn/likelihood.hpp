@@ -21,14 +21,17 @@ namespace detail {
 
 /// The examples are cut into fixed shards. Each is summed from zero in a buffer, and the buffers
 /// are added in order, so the bits do not depend on the executor. There is a buffer per worker.
+/// The sums of a group's ranks are then added in one reduction.
 template <Probabilistic P, Executor E>
 class LikelihoodSum {
  public:
   LikelihoodSum(const P& problem, Examples<P> examples, int shards, const E& executor)
       : examples_(examples),
         executor_(executor),
+        group_(group_of(executor)),
+        total_(count_examples(group_, examples.size())),
         ranges_(static_cast<int>(problem.dimension()), executor),
-        shards_(std::min(shards, static_cast<int>(examples.size()))) {
+        shards_(std::clamp(static_cast<int>(examples.size()), 1, shards)) {
     for (int slot = 0; slot < std::min(shards_, executor.workers()); ++slot) {
       slots_.push_back({make_likelihood(problem), AlignedVector<double>(ranges_.size())});
     }
@@ -53,10 +56,10 @@ class LikelihoodSum {
         }
       });
       for (int slot = 0; slot < count; ++slot) {
-        total = {total.loss + slots_[slot].term.loss, total.exact && slots_[slot].term.exact};
+        total += slots_[slot].term;
       }
     }
-    return total;
+    return group_.size() > 1 ? add_ranks(total, sum) : total;
   }
 
  private:
@@ -66,6 +69,15 @@ class LikelihoodSum {
     LikelihoodTerm term{};
   };
 
+  LikelihoodTerm add_ranks(LikelihoodTerm own, AlignedVector<double>& sum) const {
+    group_.sum(sum);
+    LikelihoodTerm total;
+    for (const LikelihoodTerm term : group_.gather_values(own)) {
+      total += term;
+    }
+    return total;
+  }
+
   void sum_shard(int shard, Weights w, Derivative derivative, Slot& slot) const {
     const std::int64_t size = std::ssize(examples_);
     const auto end = static_cast<int>(size * (shard + 1) / shards_);
@@ -73,10 +85,11 @@ class LikelihoodSum {
     slot.likelihood.start(w, slot.sum, derivative);
     for (auto index = static_cast<int>(size * shard / shards_); index < end; ++index) {
       const ExampleOf<P>& example = examples_[index];
-      if (const double weight = example.weight / size; weight > 0) {
-        const LikelihoodTerm term = for_example(
-            index, [&] { return slot.likelihood.add(example.input, example.truth, weight); });
-        slot.term = {slot.term.loss + weight * term.loss, slot.term.exact && term.exact};
+      if (const double weight = example.weight / total_; weight > 0) {
+        const LikelihoodTerm term = for_example(group_.share().number(index), [&] {
+          return slot.likelihood.add(example.input, example.truth, weight);
+        });
+        slot.term += {weight * term.loss, term.exact};
       }
     }
     slot.likelihood.finish();
@@ -84,6 +97,8 @@ class LikelihoodSum {
 
   Examples<P> examples_;
   const E& executor_;
+  Group group_;
+  int total_;
   IndexRanges ranges_;
   int shards_;
   std::vector<Slot> slots_;

@@ -1,4 +1,5 @@
-// When a run ends: its limits, its clock and its observer. Every learner shares them.
+// When a run ends and when it saves: its limits, clock, observer and checkpoint. Every learner
+// shares them.
 #pragma once
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <stop_token>
 #include <utility>
 
+#include <hades/core/checkpoint.hpp>
 #include <hades/core/error.hpp>
 #include <hades/core/observer.hpp>
 #include <hades/core/result.hpp>
@@ -20,7 +22,9 @@ struct Stopping {
   double gap = 0.01;        ///< (primal - dual) / primal
   double absolute_gap = 0;  ///< primal - dual
   double max_passes = 1000;
-  double time_limit = 0;  ///< Seconds. A run that ends by time or request is not reproducible.
+  /// Seconds, counted anew when a run resumes. Where time or a request ends a run is not
+  /// reproducible.
+  double time_limit = 0;
   std::stop_token token{};
 
   [[nodiscard]] bool wants_gap() const { return gap > 0 || absolute_gap > 0; }
@@ -44,10 +48,12 @@ struct Stopping {
   return primal < dual - 1e-6 * std::abs(dual);
 }
 
+/// In a group, `resume`, `advance` and `finish` are collective. All ranks go by the clock of the
+/// first and stop when any does.
 class Monitor {
  public:
-  Monitor(Stopping stopping, Observer observer)
-      : stopping_(std::move(stopping)), observer_(std::move(observer)) {
+  Monitor(Stopping stopping, Observer observer, Group group = {})
+      : stopping_(std::move(stopping)), observer_(std::move(observer)), group_(std::move(group)) {
     stopping_.validate();
   }
 
@@ -56,30 +62,42 @@ class Monitor {
 
   [[nodiscard]] const Stopping& stopping() const { return stopping_; }
   [[nodiscard]] bool running() const { return !termination_; }
-  [[nodiscard]] double seconds() const { return clock_.seconds() - observer_seconds_; }
+  [[nodiscard]] double seconds() const { return clock_.seconds() - uncounted_seconds_; }
+
+  /// Loads the learner's `state` if the checkpoint has one. From then on `advance` may save it, so
+  /// the learner must be able to go on from what it holds at each such call.
+  void resume(Checkpoint checkpoint, StateVisitor state) {
+    checkpoint_ = std::move(checkpoint);
+    state_ = std::move(state);
+    if (checkpoint_.load(group_, [this](Archive& archive) { visit_state(archive); })) {
+      started_at_ = saved_at_ = progress.seconds;
+      uncounted_seconds_ = clock_.seconds() - progress.seconds;
+    }
+  }
 
   /// Ends the run, unless it has ended already.
   void end(Termination reason) { termination_ = termination_.value_or(reason); }
 
-  /// Calls the observer and tests every limit but the gap.
+  /// Calls the observer, tests every limit but the gap, and saves if it is time or the run is over.
+  /// Neither the observer's time nor that of saving counts.
   void advance(double passes) {
     progress.passes = passes;
-    if (observer_ || stopping_.time_limit > 0) {
-      progress.seconds = seconds();
+    const bool is_timed = observer_ || checkpoint_ || stopping_.time_limit > 0 || group_.size() > 1;
+    if (is_timed) {
+      progress.seconds = group_.size() > 1 ? group_.gather_values(seconds()).front() : seconds();
     }
-    if (observer_) {
-      const Control control = observer_(progress);
-      observer_seconds_ = clock_.seconds() - progress.seconds;
-      if (control == Control::stop) {
-        end(Termination::stop_requested);
-      }
-    }
-    if (stopping_.token.stop_requested()) {
+    if (any_rank(observer_(progress) == Control::stop || stopping_.token.stop_requested())) {
       end(Termination::stop_requested);
     } else if (passes >= stopping_.max_passes) {
       end(Termination::pass_limit);
-    } else if (stopping_.time_limit > 0 && progress.seconds >= stopping_.time_limit) {
+    } else if (stopping_.time_limit > 0 && progress.seconds - started_at_ >= stopping_.time_limit) {
       end(Termination::time_limit);
+    }
+    if (!running() || progress.seconds - saved_at_ >= checkpoint_.interval()) {
+      save();
+    }
+    if (is_timed) {
+      uncounted_seconds_ = clock_.seconds() - progress.seconds;
     }
   }
 
@@ -93,18 +111,20 @@ class Monitor {
       const bool dual_rose = dual - landmark_.dual > 0.01 * std::min(primal - dual, dual);
       if (!dual_rose && primal - dual > 0.9 * landmark_.gap) {
         end(Termination::stalled);
+      } else {
+        landmark_ = {progress.passes, dual, primal - dual};
       }
-      landmark_ = {progress.passes, dual, primal - dual};
     }
   }
 
   /// Fills in how the run went. Call it once the run has ended.
-  [[nodiscard]] Result finish(Result result) const {
+  [[nodiscard]] Result finish(Result result) {
     result.termination = termination_.value();
     result.certified = result.certified && result.dual && !contradicts(result.primal, *result.dual);
     result.passes = progress.passes;
-    result.seconds = seconds();
+    result.seconds = progress.seconds = seconds();
     result.levels.assign(progress.levels.begin(), progress.levels.end());
+    save();
     return result;
   }
 
@@ -115,11 +135,36 @@ class Monitor {
     double gap = std::numeric_limits<double>::infinity();
   };
 
+  [[nodiscard]] bool any_rank(bool own) const {
+    return group_.size() > 1 ? group_.total(own ? 1 : 0) > 0 : own;
+  }
+
+  /// The first save after the run has ended is the last, since the learner may then wind up.
+  void save() {
+    if (checkpoint_) {
+      checkpoint_.save(group_, [this](Archive& archive) { visit_state(archive); });
+      saved_at_ = progress.seconds;
+      if (!running()) {
+        checkpoint_ = {};
+      }
+    }
+  }
+
+  void visit_state(Archive& archive) {
+    archive(progress.seconds, progress.primal, landmark_);
+    state_(archive);
+  }
+
   Stopping stopping_;
   Observer observer_;
+  Group group_;
+  Checkpoint checkpoint_;
+  StateVisitor state_;
   Stopwatch clock_;
   Landmark landmark_;
-  double observer_seconds_ = 0;
+  double uncounted_seconds_ = 0;
+  double started_at_ = 0;
+  double saved_at_ = 0;
   std::optional<Termination> termination_;
 };
 

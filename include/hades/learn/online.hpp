@@ -1,13 +1,18 @@
 // The two learners that add up feature differences as they meet them: stochastic subgradient
-// descent and the averaged structured perceptron. Neither has a lower bound.
+// descent and the averaged structured perceptron. Neither has a lower bound. On several ranks, each
+// makes a pass over its own examples, and then all take the mean of their weights.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include <hades/exec/placement.hpp>
+#include <hades/learn/fingerprint.hpp>
 #include <hades/learn/iterate.hpp>
 #include <hades/learn/monitor.hpp>
 #include <hades/learn/primal.hpp>
@@ -22,6 +27,20 @@ struct OnlineOptions {
   std::vector<Sign> signs{};  ///< One constraint per weight, or none.
   Sampling sampling = Sampling::permuted;
   int batch_size = 16;  ///< Examples decoded at the same weights.
+
+  std::vector<double> start{};  ///< The first weights; empty means zero.
+  Checkpoint checkpoint{};
+
+  /// All that decides the steps of a run.
+  [[nodiscard]] Settings settings(std::string_view solver) const {
+    return {{"solver", solver},
+            {"lambda", lambda},
+            {"seed", seed},
+            {"sampling", name_of(sampling)},
+            {"batch size", batch_size},
+            detail::digest("sign constraints", signs),
+            detail::digest("starting weights", start)};
+  }
 
   void validate() const {
     validate_lambda(lambda);
@@ -39,10 +58,11 @@ namespace detail {
 /// lambda t. Dividing anew takes time in proportion to the dimension, so t here lags by up to 1%.
 struct SubgradientRule {
   static constexpr Averaging averaging = Averaging::weighted;
+  static constexpr std::string_view name = "subgradient";
 
   double lambda = 0;
-  double steps = 0;
-  double divisor = 1;
+  double steps = 0;  ///< Starting weights count as a pass of steps, or the first would erase them.
+  double divisor = std::max(1.0, steps);
 
   template <StructuredProblem P>
   static void find_difference(Decoder<P>& decoder, Weights w, const ExampleOf<P>& example,
@@ -63,8 +83,9 @@ struct SubgradientRule {
 
 struct PerceptronRule {
   static constexpr Averaging averaging = Averaging::uniform;
+  static constexpr std::string_view name = "perceptron";
 
-  double lambda = 0;
+  PerceptronRule(double /*lambda*/, double /*steps*/) {}
 
   template <Predictor P>
   static void find_difference(Decoder<P>& decoder, Weights w, const ExampleOf<P>& example,
@@ -82,39 +103,115 @@ struct PerceptronRule {
 };
 
 template <class Rule, StructuredProblem P, Executor E>
-Result train_online(const P& problem, Examples<P> examples, const OnlineOptions& options,
-                    const E& executor, const Observer& observer) {
-  validate_examples(problem, examples, executor);
-  Monitor monitor(options.stop, observer);
-  Iterate iterate(static_cast<int>(problem.dimension()), Rule::averaging,
-                  signs_for(problem, options.signs));
-  Sampler sampler(static_cast<int>(examples.size()), options.sampling, 1, options.seed);
-  auto decoders = make_decoders(problem, executor.workers(), make_oracle<P>);
-  std::vector<SparseVector> differences(options.batch_size);
-  Rule rule{options.lambda};
-  Placement placement;
+class OnlineRun {
+ public:
+  OnlineRun(const P& problem, Examples<P> examples, const OnlineOptions& options, const E& executor)
+      : problem_(problem),
+        examples_(examples),
+        options_(options),
+        executor_(executor),
+        group_(group_of(executor)),
+        iterate_(static_cast<int>(problem.dimension()), Rule::averaging,
+                 signs_for(problem, options.signs)),
+        sampler_(static_cast<int>(examples.size()), options.sampling, 1,
+                 options.seed ^ mix_bits(group_.share().index)),
+        rule_{options.lambda, options.start.empty() ? 0.0 : std::ssize(examples)},
+        decoders_(make_decoders(problem, executor.workers(), make_oracle<P>)),
+        differences_(options.batch_size) {
+    validate_start(options.start, static_cast<int>(problem.dimension()));
+    if (!options.start.empty()) {
+      iterate_.assign(options.start);
+    }
+    if (group_.size() > 1) {
+      mixed_average_ = iterate_.average();
+    }
+  }
 
-  monitor.progress.weights = [&] { return iterate.average(); };
-  for (monitor.advance(0); monitor.running(); monitor.advance(sampler.passes())) {
-    if (sampler.round_is_over()) {
-      sampler.start_round();
+  Result solve(const Observer& observer) {
+    const Checkpoint checkpoint = tied_to_run(options_.checkpoint, options_.settings(Rule::name),
+                                              problem_, examples_, executor_);
+    Monitor monitor(options_.stop, observer, group_);
+    monitor.progress.weights = [this] { return average(); };
+    monitor.resume(checkpoint, [this](Archive& archive) {
+      archive(iterate_, sampler_, rule_, passes_);
+      archive.elements(mixed_average_);
+    });
+    for (monitor.advance(passes_); monitor.running(); monitor.advance(passes_)) {
+      if (group_.size() > 1) {
+        run_pass_and_mix();
+      } else {
+        run_batch();
+        passes_ = sampler_.passes();
+      }
+    }
+    return monitor.finish(
+        measured_result(problem_, examples_, average(), std::nullopt, options_.lambda, executor_));
+  }
+
+ private:
+  [[nodiscard]] std::vector<double> average() const {
+    return group_.size() > 1 ? mixed_average_ : iterate_.average();
+  }
+
+  void run_batch() {
+    if (sampler_.round_is_over()) {
+      sampler_.start_round();
     }
     const std::span<const int> batch =
-        sampler.next_batch(options.batch_size, options.stop.max_passes);
+        sampler_.next_batch(options_.batch_size, options_.stop.max_passes);
     const auto find = [&](int slot, int worker) {
-      for_example(batch[slot], [&] {
-        Rule::find_difference(decoders[worker], iterate.weights(), examples[batch[slot]],
-                              differences[slot]);
+      for_example(group_.share().number(batch[slot]), [&] {
+        Rule::find_difference(decoders_[worker], iterate_.weights(), examples_[batch[slot]],
+                              differences_[slot]);
       });
     };
     const auto step = [&](int slot) {
-      iterate.add(differences[slot], rule.start_step(iterate) * examples[batch[slot]].weight);
-      iterate.count_step();
+      iterate_.add(differences_[slot], rule_.start_step(iterate_) * examples_[batch[slot]].weight);
+      iterate_.count_step();
     };
-    placement.run_batch(executor, static_cast<int>(batch.size()), find, step);
+    placement_.run_batch(executor_, static_cast<int>(batch.size()), find, step);
   }
-  return monitor.finish(measured_result(problem, examples, iterate.average(), std::nullopt,
-                                        options.lambda, executor));
+
+  void run_pass_and_mix() {
+    passes_ = std::min(std::floor(passes_) + 1, options_.stop.max_passes);
+    while (!sampler_.has_reached(passes_)) {
+      run_batch();
+    }
+    mixed_average_ = mean_over_ranks(iterate_.average());
+    iterate_.assign(mean_over_ranks(iterate_.unprojected()));
+  }
+
+  /// Each rank counts by its number of examples.
+  [[nodiscard]] std::vector<double> mean_over_ranks(Weights own) const {
+    const double share = 1.0 * examples_.size() / count_examples(group_, examples_.size());
+    std::vector<double> mean(own.size());
+    view(mean) = share * own;
+    group_.sum(mean);
+    return mean;
+  }
+
+  const P& problem_;
+  Examples<P> examples_;
+  const OnlineOptions& options_;
+  const E& executor_;
+  Group group_;
+  Iterate iterate_;
+  Sampler sampler_;
+  Rule rule_;
+  std::vector<Decoder<P>> decoders_;
+  std::vector<SparseVector> differences_;
+  Placement placement_;
+  double passes_ = 0;
+  std::vector<double> mixed_average_;  ///< Empty in a single process.
+};
+
+template <class Rule, StructuredProblem P, Executor E>
+Result train_online(const P& problem, Examples<P> examples, const OnlineOptions& options,
+                    const E& executor, const Observer& observer) {
+  return group_of(executor).together([&] {
+    validate_examples(problem, examples, executor);
+    return OnlineRun<Rule, P, E>(problem, examples, options, executor).solve(observer);
+  });
 }
 
 }  // namespace detail

@@ -28,6 +28,7 @@ class OutputBlock {
   explicit OutputBlock(const Output& truth) : corners_{{{.alpha = 1}, truth}} {}
 
   [[nodiscard]] std::span<const Corner> corners() const { return std::span(corners_).first(size_); }
+  std::span<Corner> live() { return std::span(corners_).first(size_); }
 
   void prefetch_corners() const {
     for (const Corner& corner : corners()) {
@@ -35,14 +36,16 @@ class OutputBlock {
     }
   }
 
-  /// Drops the corners without mass, which the oracle finds again if they matter, and computes the
-  /// hinges.
-  void prepare(auto& decoder, int /*cache_size*/) {
+  /// Drops the corners without mass, which the oracle finds again if they matter.
+  void prune(const auto& /*decoder*/, int /*cache_size*/) {
     for (int index = size_ - 1; index >= 0; --index) {
       if (corners_[index].alpha == 0) {
         std::swap(corners_[index], corners_[--size_]);
       }
     }
+  }
+
+  void compute_hinges(auto& decoder) {
     truth_value_ = decoder.oracle.value(decoder.example->truth);
     for (Corner& corner : live()) {
       corner.hinge = decoder.oracle.value(corner.output) - truth_value_;
@@ -122,9 +125,24 @@ class OutputBlock {
     }
   }
 
- private:
-  std::span<Corner> live() { return std::span(corners_).first(size_); }
+  void visit_state(Archive& archive, const auto& decoder) {
+    size_ = static_cast<int>(archive.length(size_, sizeof(double)));
+    corners_.resize(std::max<std::size_t>(corners_.size(), size_));
+    for (Corner& corner : live()) {
+      corner.visit_mass(archive);
+      archive(corner.output);
+      if constexpr (requires {
+                      decoder.problem->validate(decoder.example->input, corner.output);
+                    }) {
+        if (archive.loading()) {
+          decoder.problem->validate(decoder.example->input, corner.output);
+        }
+      }
+    }
+    check_distribution(archive, corners());
+  }
 
+ private:
   static void take_difference(auto& decoder, const Output& plus, const Output& minus,
                               SparseVector& difference) {
     add_feature_difference(*decoder.problem, decoder.example->input, plus, minus,

@@ -25,7 +25,8 @@ struct Primal {
   [[nodiscard]] double reported() const { return certified() ? bound : found; }
 };
 
-/// Sums in the order of the examples, so the result does not depend on the executor.
+/// Sums in the order of the examples, so the result does not depend on the threads. With a
+/// `Distributed` executor it is the primal over the examples of all ranks.
 template <StructuredProblem P, Executor E = Serial>
 [[nodiscard]] Primal evaluate_primal(const P& problem, Examples<P> examples, Weights w,
                                      double lambda, const E& executor = {}) {
@@ -46,11 +47,16 @@ template <StructuredProblem P, Executor E = Serial>
       terms[index] = {example.weight * std::max(0.0, hinge), example.weight * bound};
     }
   });
+  const Group group = group_of(executor);
+  const int total = count_examples(group, examples.size());
+  Primal own;
+  for (const Primal term : terms) {
+    own = {own.found + term.found / total, own.bound + term.bound / total};
+  }
   const double regulariser = lambda / 2 * w.squaredNorm();
   Primal primal{regulariser, regulariser};
-  for (const Primal term : terms) {
-    primal.found += term.found / std::ssize(terms);
-    primal.bound += term.bound / std::ssize(terms);
+  for (const Primal part : group.gather_values(own)) {
+    primal = {primal.found + part.found, primal.bound + part.bound};
   }
   return primal;
 }

@@ -32,6 +32,15 @@ class ProximalTerm {
     place(iterate);
   }
 
+  /// Centres the term on `weights`, while the blocks are still zero. The term starts stiff, so that
+  /// the first steps keep what those weights know.
+  void start_from(Iterate& iterate, const std::vector<double>& weights) {
+    sum_.assign(weights.size(), 0);
+    kappa_ = warm_ratio * lambda_;
+    iterate.assign(weights);
+    place(iterate);
+  }
+
   [[nodiscard]] bool enabled() const { return kappa_ > 0; }
   [[nodiscard]] double lambda() const { return lambda_; }
 
@@ -83,8 +92,19 @@ class ProximalTerm {
     lambda_ = lambda;
   }
 
+  void visit_state(Archive& archive, const Iterate& iterate) {
+    const double lambda = lambda_;
+    archive(lambda_, kappa_, largest_ratio_, best_dual_, centre_, drift_, drift_length_);
+    archive.counter(stalled_passes_);
+    const std::size_t dimension = iterate.weights().size();
+    archive.check(lambda_ == lambda && centre_.size() == (enabled() ? dimension : 0) &&
+                      (drift_.empty() || drift_.size() == dimension),
+                  "the proximal term");
+  }
+
  private:
   static constexpr double initial_ratio = 4;  ///< Of kappa to lambda.
+  static constexpr double warm_ratio = 30;
   static constexpr double least_ratio = 1e-3;
   static constexpr int patience = 6;
 

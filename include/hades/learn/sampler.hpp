@@ -2,13 +2,16 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <iterator>
 #include <numeric>
 #include <span>
+#include <string_view>
 #include <vector>
 
+#include <hades/core/archive.hpp>
 #include <hades/core/error.hpp>
 #include <hades/core/random.hpp>
 
@@ -20,6 +23,10 @@ enum class Sampling {
   fixed,     ///< The order given, round and round.
   by_gap,    ///< More often where the last visit saw a large block gap.
 };
+
+[[nodiscard]] constexpr std::string_view name_of(Sampling sampling) {
+  return std::array{"uniform", "permuted", "fixed", "by_gap"}[static_cast<int>(sampling)];
+}
 
 inline void validate_batch_size(int size) {
   require<OptionError>(size >= 1 && size <= 65536, "the batch size must be from 1 to 65536, not ",
@@ -55,8 +62,7 @@ class Sampler {
 
   /// The next examples of this round: at most `size`, none twice, and none past `max_passes`.
   std::span<const int> next_batch(int size, double max_passes) {
-    const double visits_left = std::ceil(max_passes * count()) - visits_;
-    size = static_cast<int>(std::clamp<double>(visits_left, 1, size));
+    size = static_cast<int>(std::clamp<double>(visits_until(max_passes), 1, size));
     const std::size_t start = position_;
     const std::size_t end = std::min(round_.size(), start + size);
     while (position_ < end && in_batch_[round_[position_]] == 0) {
@@ -71,11 +77,27 @@ class Sampler {
   }
 
   [[nodiscard]] double passes() const { return static_cast<double>(visits_) / count(); }
+  [[nodiscard]] bool has_reached(double passes) const { return visits_until(passes) <= 0; }
   void restart_count() { visits_ = 0; }
 
   double draw() { return random_.uniform(); }
 
+  void visit_state(Archive& archive) {
+    archive(random_, round_, position_);
+    archive.elements(order_);
+    archive.counter(visits_);
+    archive.counter(dealt_);
+    const auto is_example = [&](int example) { return example >= 0 && example < count(); };
+    archive.check(position_ <= round_.size() && std::ranges::all_of(round_, is_example) &&
+                      std::ranges::all_of(order_, is_example),
+                  "the visiting order");
+  }
+
  private:
+  [[nodiscard]] double visits_until(double passes) const {
+    return std::ceil(passes * count()) - visits_;
+  }
+
   [[nodiscard]] int count() const { return static_cast<int>(order_.size()); }
 
   /// A round of a permuted order is a fresh sample; any other continues where the last one ended.

@@ -24,13 +24,15 @@ decltype(auto) for_example(int index, Action&& action) {
 }
 
 /// Calls task(example, worker) for each of `count` examples, in chunks that spare the executor.
+/// An error counts the examples of all ranks.
 template <Executor E>
 void for_each_example(const E& executor, int count, std::invocable<int, int> auto&& task) {
   const int chunk_size = std::max(1, count / (64 * executor.workers()));
+  const Share share = group_of(executor).share();
   executor.for_each((count + chunk_size - 1) / chunk_size, [&](int chunk, int worker) {
     const int end = std::min(count, (chunk + 1) * chunk_size);
     for (int index = chunk * chunk_size; index < end; ++index) {
-      for_example(index, [&] { task(index, worker); });
+      for_example(share.number(index), [&] { task(index, worker); });
     }
   });
 }
@@ -40,13 +42,28 @@ inline void validate_lambda(double lambda) {
                        lambda);
 }
 
+inline void validate_start(const std::vector<double>& start, int dimension) {
+  require<OptionError>(start.empty() || std::ssize(start) == dimension, "there are ", start.size(),
+                       " starting weights, expected ", dimension);
+  require<OptionError>(std::ranges::all_of(start, [](double w) { return std::isfinite(w); }),
+                       "a starting weight is not finite");
+}
+
+/// The number of examples of all ranks, of which this one holds `own`.
+[[nodiscard]] inline int count_examples(const Group& group, std::size_t own) {
+  constexpr int limit = std::numeric_limits<int>::max();
+  const double total = group.total(static_cast<double>(own));
+  require(total > 0, "there are no training examples");
+  require(total <= limit, "there are more than ", limit, " training examples");
+  return static_cast<int>(total);
+}
+
 /// Throws unless there is something to learn from and every example suits the problem.
 template <StructuredProblem P, Executor E>
 void validate_examples(const P& problem, Examples<P> examples, const E& executor) {
   static_assert(hooks_are_callable<P>());
   constexpr int limit = std::numeric_limits<int>::max();
-  require(!examples.empty(), "there are no training examples");
-  require(examples.size() <= limit, "there are more than ", limit, " training examples");
+  static_cast<void>(count_examples(group_of(executor), examples.size()));
   require(std::cmp_greater_equal(problem.dimension(), 0) &&
               std::cmp_less_equal(problem.dimension(), limit),
           "the problem's dimension is ", problem.dimension(), ", expected 0 to ", limit);

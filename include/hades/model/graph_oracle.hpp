@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include <hades/core/archive.hpp>
 #include <hades/graph/training_graph.hpp>
 #include <hades/inference/connectivity.hpp>
 #include <hades/inference/max_product.hpp>
@@ -40,6 +41,11 @@ class GraphOracle {
   struct Memory {
     std::vector<std::vector<Scalar>> messages;
     int visits = 0;
+
+    void visit_state(Archive& archive) {
+      archive(messages);
+      archive.counter(visits);
+    }
   };
 
   /// An oracle for `evaluation` returns what 20 sweeps of belief propagation find, unless `solver`

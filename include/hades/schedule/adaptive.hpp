@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <string>
 
+#include <hades/core/archive.hpp>
 #include <hades/schedule/schedule.hpp>
 
 namespace hades {
@@ -26,7 +28,22 @@ struct Adaptive {
     int probes = 0;
     Attempt coarse{};  ///< Gain and cost summed over the recent probes.
     Attempt fine{};
+
+    void visit_state(Archive& archive) {
+      archive.counter(depth);
+      archive.counter(deepest_seen);
+      archive.counter(probes);
+      archive(coarse.gain, coarse.cost, fine.gain, fine.cost);
+    }
   };
+
+  [[nodiscard]] std::string name() const {
+    return *this == Adaptive{}
+               ? "adaptive"
+               : concatenate("adaptive=", probe_rate, ',', probes_per_decision, ',', coarse_margin);
+  }
+
+  bool operator==(const Adaptive&) const = default;
 
   static int first_level(const Shared& shared, const State& /*state*/, const Visit& visit) {
     return std::max(0, visit.finest - shared.depth);

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <string>
 #include <utility>
 
+#include <hades/core/archive.hpp>
 #include <hades/schedule/schedule.hpp>
 
 namespace hades {
@@ -13,14 +15,24 @@ struct Composed {
   struct Shared {
     typename SharingForm<A>::Shared first;
     typename SharingForm<B>::Shared second;
+
+    void visit_state(Archive& archive) { archive(first, second); }
   };
   struct State {
     typename A::State first;
     typename B::State second;
+
+    void visit_state(Archive& archive) { archive(first, second); }
   };
 
   SharingForm<A> first;
   SharingForm<B> second;
+
+  [[nodiscard]] std::string name() const {
+    const std::string left = schedule_name(first);
+    const std::string right = schedule_name(second);
+    return left + (left.empty() || right.empty() ? "" : "+") + right;
+  }
 
   int first_level(const Shared& shared, const State& state, const Visit& visit) const {
     return std::max<int>(first.first_level(shared.first, state.first, visit),

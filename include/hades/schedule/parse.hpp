@@ -25,6 +25,8 @@ struct Optional {
 
   std::optional<SharingForm<S>> schedule;
 
+  [[nodiscard]] std::string name() const { return schedule ? schedule_name(*schedule) : ""; }
+
   int first_level(const Shared& shared, const State& state, const Visit& visit) const {
     return schedule ? schedule->first_level(shared, state, visit) : 0;
   }

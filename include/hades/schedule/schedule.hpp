@@ -6,6 +6,7 @@
 
 #include <concepts>
 #include <span>
+#include <string>
 #include <type_traits>
 
 namespace hades {
@@ -63,6 +64,16 @@ concept Schedule =
     std::copyable<S> && std::semiregular<typename S::State> &&
     ((HasConstFirstLevel<S> && HasConstAccepts<S> && HasConstRecord<S>) || SharingSchedule<S>);
 
+/// A schedule's optional `name()`, with its parameters. A checkpoint resumes only under the same.
+template <Schedule S>
+[[nodiscard]] std::string schedule_name(const S& schedule) {
+  if constexpr (requires { schedule.name(); }) {
+    return schedule.name();
+  } else {
+    return "unnamed";
+  }
+}
+
 /// Gives any schedule the members of one that shares, so that callers need only that form.
 template <Schedule S>
 struct Sharing {
@@ -70,6 +81,8 @@ struct Sharing {
   using State = typename S::State;
 
   S schedule;
+
+  [[nodiscard]] std::string name() const { return schedule_name(schedule); }
 
   int first_level(const Shared& /*shared*/, const State& state, const Visit& visit) const {
     return schedule.first_level(state, visit);

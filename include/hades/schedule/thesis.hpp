@@ -6,7 +6,9 @@
 #include <cmath>
 #include <limits>
 #include <span>
+#include <string>
 
+#include <hades/core/archive.hpp>
 #include <hades/core/error.hpp>
 #include <hades/schedule/schedule.hpp>
 
@@ -16,6 +18,7 @@ namespace hades {
 struct Flat {
   struct State {};
 
+  static std::string name() { return "flat"; }
   static int first_level(const State& /*state*/, const Visit& visit) { return visit.finest; }
   static bool accepts(const State& /*state*/, const Visit& /*visit*/, const Attempt& /*attempt*/) {
     return true;
@@ -30,6 +33,7 @@ class Eps : public Flat {
     require<OptionError>(threshold >= 0 && threshold < 1, "eps must be in [0, 1), not ", threshold);
   }
 
+  [[nodiscard]] std::string name() const { return concatenate("eps=", threshold_); }
   static int first_level(const State& /*state*/, const Visit& /*visit*/) { return 0; }
   [[nodiscard]] bool accepts(const State& /*state*/, const Visit& /*visit*/,
                              const Attempt& attempt) const {
@@ -44,6 +48,8 @@ class Eps : public Flat {
 /// level can offer such steps for ever, so this schedule may stall below the optimum.
 struct Bare : Eps {
   Bare() : Eps(std::numeric_limits<double>::epsilon()) {}
+
+  static std::string name() { return "bare"; }
 };
 
 /// Moves each example one level up after every `visits_per_level` visits, whatever the steps.
@@ -53,6 +59,7 @@ class Fixs : public Flat {
     require<OptionError>(visits_per_level >= 1, "fixs must be at least 1, not ", visits_per_level);
   }
 
+  [[nodiscard]] std::string name() const { return concatenate("fixs=", visits_per_level_); }
   [[nodiscard]] int first_level(const State& /*state*/, const Visit& visit) const {
     return std::min(visit.number / visits_per_level_, visit.finest);
   }
@@ -69,8 +76,14 @@ struct Stubr {
   struct State {
     std::array<double, remembered> fingerprints{};
     int count = 0;
+
+    void visit_state(Archive& archive) {
+      archive.counter(count);
+      archive.elements(std::span(fingerprints).first(std::min(count, remembered)));
+    }
   };
 
+  static std::string name() { return "stubr"; }
   static int first_level(const State& /*state*/, const Visit& /*visit*/) { return 0; }
 
   static bool accepts(const State& state, const Visit& visit, const Attempt& attempt) {
@@ -94,6 +107,7 @@ struct Rpl {
     int level = 0;
   };
 
+  static std::string name() { return "rpl"; }
   static int first_level(const State& state, const Visit& /*visit*/) { return state.level; }
   static bool accepts(const State& /*state*/, const Visit& visit, const Attempt& attempt) {
     return Bare{}.accepts({}, visit, attempt);

@@ -1,6 +1,7 @@
 // Likelihood training by name: the `lbfgs` solver and its objectives.
 #pragma once
 
+#include <hades/exec/distributed.hpp>
 #include <hades/workflow/piecewise.hpp>
 #include <hades/workflow/training_options.hpp>
 
@@ -30,23 +31,23 @@ Value with_objective(const P& problem, const TrainingOptions& options, auto&& ac
 template <StructuredProblem P>
 [[nodiscard]] Result solve_likelihood(const P& problem, Examples<P> examples,
                                       const TrainingOptions& options, const LbfgsOptions& lbfgs,
-                                      const Threads& threads, const Observer& observer) {
+                                      const Distributed& executor, const Observer& observer) {
   if constexpr (is_graph_crf<P>) {
     if (options.objective == "piecewise") {
-      return train_piecewise(problem, examples, lbfgs, threads, observer);
+      return train_piecewise(problem, examples, lbfgs, executor, observer);
     }
   }
   return with_objective<Result>(problem, options, [&](const auto& model) {
-    return Lbfgs(lbfgs, threads).train(model, examples, observer);
+    return Lbfgs(lbfgs, executor).train(model, examples, observer);
   });
 }
 
 template <StructuredProblem P>
 [[nodiscard]] double likelihood_primal(const P& problem, Examples<P> examples,
                                        const TrainingOptions& options, Weights w, double lambda,
-                                       const Threads& threads) {
+                                       const Distributed& executor) {
   return with_objective<double>(problem, options, [&](const auto& model) {
-    return evaluate_likelihood(model, examples, w, lambda, options.l1, threads);
+    return evaluate_likelihood(model, examples, w, lambda, options.l1, executor);
   });
 }
 

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <vector>
 
+#include <hades/exec/distributed.hpp>
+#include <hades/learn/codbcfw.hpp>
 #include <hades/learn/cutting_plane.hpp>
 #include <hades/learn/online.hpp>
 #include <hades/workflow/likelihood_task.hpp>
@@ -15,59 +17,85 @@ namespace hades {
 namespace detail {
 
 template <Predictor P>
-std::vector<Result> solve_by_name(const P& problem, Examples<P> examples,
-                                  const TrainingDefaults& defaults, const TrainingOptions& options,
-                                  const Observer& observer) {
+std::vector<Result> solve_with_bcfw(const P& problem, Examples<P> examples,
+                                    const TrainingDefaults& defaults,
+                                    const TrainingOptions& options, const Group& group,
+                                    const Observer& observer) {
   const std::vector<double> lambdas = options.lambdas_or(defaults);
-  if (options.solver == "bcfw") {
-    // Each thread takes a weight vector's memory, and more than a batch cannot help.
-    const BcfwOptions bcfw = options.bcfw(defaults);
-    const Threads threads(std::min(Threads::resolve(options.threads), bcfw.batch_size));
-    return Bcfw(bcfw, options.named_schedule(), threads)
+  const BcfwOptions bcfw = options.bcfw(defaults);
+  // Each thread takes a weight vector's memory, and more than a batch cannot help.
+  const Distributed executor(group,
+                             Threads(std::min(Threads::resolve(options.threads), bcfw.batch_size)));
+  if (options.sharding().count(group) > 1) {
+    return CoDBcfw(bcfw, options.sharding(), options.named_schedule(), executor)
         .train_path(problem, examples, lambdas, observer);
   }
-  const Threads threads(options.threads);
+  return Bcfw(bcfw, options.named_schedule(), executor)
+      .train_path(problem, examples, lambdas, observer);
+}
+
+/// With a learner that solves each lambda afresh.
+template <Predictor P>
+std::vector<Result> solve_in_turn(const P& problem, Examples<P> examples,
+                                  const TrainingDefaults& defaults, const TrainingOptions& options,
+                                  const Group& group, const Observer& observer) {
+  const Distributed executor(group, Threads(options.threads));
   const Stopping stop = options.stopping(defaults);
-  std::vector<Result> results;
-  for (const double lambda : lambdas) {
-    const OnlineOptions online{.lambda = lambda, .stop = stop, .seed = options.seed};
+  const auto solve = [&](double lambda, const Checkpoint& checkpoint) {
     if (options.uses_likelihood()) {
-      const LbfgsOptions lbfgs{.lambda = lambda, .l1 = options.l1, .stop = stop};
-      results.push_back(solve_likelihood(problem, examples, options, lbfgs, threads, observer));
-    } else if (options.solver == "subgradient") {
-      results.push_back(Subgradient(online, threads).train(problem, examples, observer));
-    } else if (options.solver == "perceptron") {
-      results.push_back(Perceptron(online, threads).train(problem, examples, observer));
-    } else {
-      results.push_back(CuttingPlane({.lambda = lambda, .stop = stop}, threads)
-                            .train(problem, examples, observer));
+      const LbfgsOptions lbfgs{.lambda = lambda,
+                               .l1 = options.l1,
+                               .stop = stop,
+                               .start = options.start,
+                               .checkpoint = checkpoint};
+      return solve_likelihood(problem, examples, options, lbfgs, executor, observer);
     }
+    if (options.solver == "cutting-plane") {
+      return CuttingPlane({.lambda = lambda, .stop = stop, .checkpoint = checkpoint}, executor)
+          .train(problem, examples, observer);
+    }
+    const OnlineOptions online{.lambda = lambda,
+                               .stop = stop,
+                               .seed = options.seed,
+                               .start = options.start,
+                               .checkpoint = checkpoint};
+    return options.solver == "subgradient"
+               ? Subgradient(online, executor).train(problem, examples, observer)
+               : Perceptron(online, executor).train(problem, examples, observer);
+  };
+  Stages stages(options.checkpoint, group, problem.dimension());
+  std::vector<Result> results;
+  for (const double lambda : options.lambdas_or(defaults)) {
+    results.push_back(stages.next([&](const Checkpoint& stage) { return solve(lambda, stage); }));
   }
   return results;
 }
 
 }  // namespace detail
 
-/// The problem and the examples must outlive the task. The caller fills in the accuracies.
+/// The problem and the examples must outlive the task. The caller fills in the accuracies. In a
+/// group, each rank makes a task of its own examples.
 template <Predictor P>
 [[nodiscard]] TrainingTask make_task(const P& problem, Examples<P> examples,
-                                     TrainingDefaults defaults = {}) {
+                                     TrainingDefaults defaults = {}, const Group& group = {}) {
   // The passes that a run needs grow as its examples get fewer.
   constexpr double least_steps = 30'000;
-  defaults.max_passes =
-      std::max(defaults.max_passes, std::ceil(least_steps / std::max<double>(1, examples.size())));
-  TrainingTask task{.defaults = defaults};
-  task.solve = [&problem, examples, defaults](const TrainingOptions& options,
-                                              const Observer& observer) {
-    return detail::solve_by_name(problem, examples, defaults, options, observer);
+  const double count = std::max(1.0, group.total(static_cast<double>(examples.size())));
+  defaults.max_passes = std::max(defaults.max_passes, std::ceil(least_steps / count));
+  TrainingTask task{.defaults = defaults, .group = group};
+  task.solve = [=, &problem](const TrainingOptions& options, const Observer& observer) {
+    const auto solve =
+        options.solver == "bcfw" ? detail::solve_with_bcfw<P> : detail::solve_in_turn<P>;
+    return solve(problem, examples, defaults, options, group, observer);
   };
-  task.primal = [&problem, examples, defaults](const TrainingOptions& options) -> Measure {
+  task.primal = [=, &problem](const TrainingOptions& options) -> Measure {
     const double lambda = options.lambdas_or(defaults).front();
-    return [&problem, examples, lambda, options, threads = Threads(options.threads)](Weights w) {
+    const Distributed executor(group, Threads(options.threads));
+    return [=, &problem](Weights w) {
       if (options.uses_likelihood()) {
-        return detail::likelihood_primal(problem, examples, options, w, lambda, threads);
+        return detail::likelihood_primal(problem, examples, options, w, lambda, executor);
       }
-      return evaluate_primal(problem, examples, w, lambda, threads).found;
+      return evaluate_primal(problem, examples, w, lambda, executor).found;
     };
   };
   return task;

@@ -8,6 +8,7 @@
 #include <span>
 
 #include <hades/learn/lbfgs.hpp>
+#include <hades/learn/stages.hpp>
 #include <hades/model/graph_crf.hpp>
 
 namespace hades {
@@ -18,6 +19,8 @@ template <class Solver, Executor E = Serial>
 [[nodiscard]] Result train_piecewise(const GraphCrf<Solver>& crf,
                                      std::span<const GraphExample> examples, LbfgsOptions options,
                                      const E& executor = {}, const Observer& observer = {}) {
+  detail::Stages stages(options.checkpoint.with_settings({{"solver", "piecewise"}}),
+                        group_of(executor), crf.dimension());
   Result unary;
   const auto train_stage = [&](GraphCriterion criterion) {
     const auto watch = [&](Progress progress) {
@@ -26,7 +29,10 @@ template <class Solver, Executor E = Serial>
       progress.dual = [] { return std::nullopt; };
       return observer(progress);
     };
-    return Lbfgs(options, executor).train(WithCriterion(crf, criterion), examples, watch);
+    return stages.next([&](const Checkpoint& checkpoint) {
+      options.checkpoint = checkpoint;
+      return Lbfgs(options, executor).train(WithCriterion(crf, criterion), examples, watch);
+    });
   };
 
   const Stopping stop = options.stop;

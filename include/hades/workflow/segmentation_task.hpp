@@ -32,7 +32,7 @@ double pixel_accuracy(const SegmentationCrf& problem, Weights w, auto&& graph_of
 /// A task for `train`. The data must outlive it.
 [[nodiscard]] inline TrainingTask make_segmentation_task(const SegmentationData& data,
                                                          const Threads& threads = Threads{}) {
-  TrainingTask task = make_task(data.problem, data.examples, data.defaults);
+  TrainingTask task = make_task(data.problem, data.examples, data.defaults, data.group);
   task.training_accuracy = [&data, threads](Weights w) {
     const auto graph_of = [&](int index) -> auto& { return data.examples[index].input.graph(); };
     return detail::pixel_accuracy(data.problem, w, graph_of, data.pixel_counts, threads);
@@ -44,7 +44,6 @@ double pixel_accuracy(const SegmentationCrf& problem, Weights w, auto&& graph_of
 /// `validation_accuracy`. The data must outlive it.
 [[nodiscard]] inline Measure make_validation_measure(const SegmentationData& data,
                                                      const LabelledImages& images,
-
                                                      const Threads& threads = Threads{}) {
   struct Encoded {
     std::vector<FeatureGraph> graphs;

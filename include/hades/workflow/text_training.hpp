@@ -75,7 +75,8 @@ template <TextProblem P>
   TrainingTask task = make_task(data.problem, data.examples,
                                 {.lambda = lambda,
                                  .gap = default_text_gap,
-                                 .likelihood_lambda = lambda * data.error_cost * 3 / 20});
+                                 .likelihood_lambda = lambda * data.error_cost * 3 / 20},
+                                data.group);
   task.training_accuracy = [&data](Weights w) {
     return evaluate(data.problem, w, data.examples, data.vocabulary.labels).accuracy;
   };

@@ -25,6 +25,8 @@ struct TraceRow {
   std::optional<double> dual;
   std::optional<double> accuracy;
   std::vector<LevelUse> levels;  ///< Totals so far, finest first.
+
+  void visit_state(Archive& archive) { archive(seconds, passes, primal, dual, accuracy, levels); }
 };
 
 using Trace = std::vector<TraceRow>;
@@ -60,6 +62,7 @@ class Tracer {
   }
 
   [[nodiscard]] const Trace& rows() const { return rows_; }
+  void visit_state(Archive& archive) { archive(rows_); }
 
   /// The rows, with a last one for the weights that the run returned.
   [[nodiscard]] Trace finish(const Result& result) {

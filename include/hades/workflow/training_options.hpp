@@ -14,6 +14,7 @@
 #include <hades/exec/threads.hpp>
 #include <hades/learn/bcfw_options.hpp>
 #include <hades/learn/lbfgs_options.hpp>
+#include <hades/learn/merge.hpp>
 #include <hades/schedule/parse.hpp>
 
 namespace hades {
@@ -44,6 +45,9 @@ struct TrainingOptions {
   std::stop_token stop_token{};
   std::uint64_t seed = 0;
   int threads = 0;  ///< 0 means all cores.
+  /// Weights to start from, in the task's numbering; empty means zero.
+  std::vector<double> start{};
+  Checkpoint checkpoint{};
 
   // These are for `bcfw` alone.
   std::optional<std::string> schedule{};  ///< "adaptive", or "flat" with `textbook`.
@@ -52,6 +56,10 @@ struct TrainingOptions {
   std::optional<int> batch_size{};
   std::optional<int> cache_size{};
   bool time_levels = false;
+  std::optional<int> shards{};  ///< By default, one per rank.
+  std::optional<std::string>
+      merge{};  ///< One of `merge_names`; "average" with `textbook` or `beta`.
+  std::optional<double> beta{};
 
   // These are for `lbfgs` alone.
   std::string objective = "likelihood";  ///< One of `objective_names`.
@@ -97,14 +105,31 @@ struct TrainingOptions {
     if (textbook) {
       options = options.textbook();
     }
+    options.start = start;
+    options.checkpoint = checkpoint;
     options.sample_fraction = sample_fraction.value_or(options.sample_fraction);
     options.batch_size = batch_size.value_or(options.batch_size);
     options.cache_size = cache_size.value_or(options.cache_size);
     return options;
   }
 
+  [[nodiscard]] Sharding sharding() const {
+    Sharding cut{.shards = shards.value_or(0),
+                 .beta = beta.value_or(1),
+                 .short_rounds = !textbook && !sample_fraction};
+    if (merge) {
+      const auto* const name = std::ranges::find(merge_names, *merge);
+      require<OptionError>(name != merge_names.end(), "the merge is '", *merge,
+                           "', expected line-search, add or average");
+      cut.merge = static_cast<Merge>(name - merge_names.begin());
+    } else if (textbook || beta) {
+      cut.merge = Merge::average;
+    }
+    return cut;
+  }
+
   /// Throws an OptionError for all that can be told without the data.
-  void validate() const {
+  void validate(const Group& group = {}) const {
     require<OptionError>(std::ranges::count(solver_names, solver) == 1, "unknown solver '", solver,
                          "'");
     std::ranges::for_each(lambdas, validate_lambda);
@@ -115,6 +140,11 @@ struct TrainingOptions {
     require<OptionError>(
         solver == "bcfw" || !tunes_bcfw, "the ", solver,
         " solver takes no schedule, textbook mode, sample fraction, batch size or cache size");
+    require<OptionError>(solver == "bcfw" || !(shards || merge || beta), "the ", solver,
+                         " solver takes no shards, merge or beta");
+    require<OptionError>(solver != "cutting-plane" || start.empty(),
+                         "the cutting-plane solver cannot start from weights");
+    sharding().validate(group);
     require<OptionError>(std::ranges::count(objective_names, objective) == 1, "the objective is '",
                          objective, "', expected likelihood, pseudolikelihood or piecewise");
     require<OptionError>(uses_likelihood() || (l1 == 0 && objective == "likelihood"), "the ",

@@ -1,0 +1,18 @@
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+set(python Python3::Interpreter -B)
+set(environment HADES=$<TARGET_FILE:hades-cli>)
+
+add_test(NAME command-checkpoint COMMAND ${python} ${CMAKE_CURRENT_LIST_DIR}/checkpoint_test.py)
+set_tests_properties(command-checkpoint PROPERTIES ENVIRONMENT ${environment})
+
+if(TARGET hades-mpi)
+  # Open MPI must be told to run as root, and with more ranks than cores. Ranks yield while they
+  # wait, since other tests run beside them.
+  list(APPEND environment HADES_MPI=$<TARGET_FILE:hades-mpi> MPIEXEC=${MPIEXEC_EXECUTABLE}
+       HADES_DATA_DIR=${HADES_DATA_DIR} OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+       OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
+       OMPI_MCA_odls_base_sigkill_timeout=0 OMPI_MCA_hwloc_base_binding_policy=none)
+  add_test(NAME mpi COMMAND ${python} ${CMAKE_CURRENT_LIST_DIR}/mpi_test.py Ranks)
+  add_test(NAME mpi-real-data COMMAND ${python} ${CMAKE_CURRENT_LIST_DIR}/mpi_test.py RealData)
+  set_tests_properties(mpi mpi-real-data PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
+endif()

@@ -1,0 +1,123 @@
+"""hades train --checkpoint, under signals and failed writes."""
+
+import os
+import random
+import resource
+import shutil
+import signal
+import time
+import unittest
+from pathlib import Path
+
+from running import HADES, CommandTest, train, wait_until, write_sequences
+
+SOLVERS = [
+    "--lambda 0.01 --gap 0 --max-passes 20",
+    "--lambda 0.01 --gap 0 --max-passes 40 --shards 3",
+    "--textbook --gap 0 --max-passes 2",
+    "--solver cutting-plane --gap 0 --max-passes 100",
+    "--solver subgradient --max-passes 20",
+    "--solver perceptron --max-passes 20",
+    "--solver lbfgs --gap 0 --max-passes 40 --lambda 0.001,0.1 --validation words.dat",
+]
+ALWAYS = " --checkpoint state --checkpoint-every 0"
+
+
+class Checkpoints(CommandTest):
+    def test_each_resume_after_a_kill_ends_in_the_same_bits(self):
+        """Saving after every batch puts most kills inside a write."""
+        draw = random.Random(1)
+        for number, options in enumerate(SOLVERS):
+            self.succeed(train(options, f"unbroken{number}"))
+        kills = 0
+        while kills < 50:
+            number = kills % len(SOLVERS)
+            Path("state").unlink(missing_ok=True)
+            shutil.copy("unbroken0", "model")
+            process = self.start(train(SOLVERS[number] + ALWAYS))
+            wait_until(Path("state").exists)
+            time.sleep(draw.uniform(0, 0.04))
+            process.kill()
+            process.communicate()
+            kills += process.returncode == -signal.SIGKILL
+            whole = [Path(f"unbroken{which}").read_bytes() for which in (0, number)]
+            self.assertTrue(Path("model").read_bytes() in whole)
+            self.succeed(train(SOLVERS[number] + " --checkpoint state"))
+            self.assert_same_file("model", f"unbroken{number}")
+            self.assertEqual(list(Path().glob(".*")), [])
+
+    def test_a_signal_saves_a_model_and_the_checkpoint(self):
+        for stop in signal.SIGINT, signal.SIGTERM:
+            Path("state").unlink(missing_ok=True)
+            process = self.start(train("--gap 0 --max-passes 1e9 --checkpoint state"))
+            process.stderr.readline()  # The first line of progress.
+            process.send_signal(stop)
+            stopped = self.summary(process)
+            self.assertEqual(stopped["termination"], "stop_requested")
+            scores = self.succeed([HADES, "eval", "model", "words.dat", "--json"])
+            self.assertGreater(scores["accuracy"], 0.5)
+            further = f"--gap 0 --max-passes {int(stopped['passes']) + 2}"
+            resumed = self.succeed(train(further + " --checkpoint state"))
+            self.assertGreater(resumed["train_seconds"], stopped["train_seconds"])
+            self.succeed(train(further, "unbroken"))
+            self.assert_same_file("model", "unbroken")
+
+    def test_a_failed_write_loses_nothing(self):
+        def fill_disk():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
+
+        self.succeed(train("--gap 0 --max-passes 3 --checkpoint state"))
+        before = {path: path.read_bytes() for path in Path().iterdir()}
+        longer = "--gap 0 --max-passes 6"
+        self.refuse(train(longer + ALWAYS), "state: cannot write", preexec_fn=fill_disk)
+        self.refuse(train(longer), "model: cannot write", preexec_fn=fill_disk)
+        self.assertTrue({path: path.read_bytes() for path in Path().iterdir()} == before)
+        self.succeed(train(longer + " --checkpoint state"))
+        self.succeed(train(longer, "unbroken"))
+        self.assert_same_file("model", "unbroken")
+
+    def test_another_run_is_refused_and_the_file_left_whole(self):
+        self.succeed(train("--max-passes 2 --checkpoint state"))
+        shutil.copy("state", "copy")
+        write_sequences("other.dat", 150, seed=1)
+        for options, cause in {
+            "--lambda 5": "lambda 'default', not '5'",
+            "--seed 3": "seed '0', not '3'",
+            "--solver lbfgs": "solver 'bcfw', not 'lbfgs'",
+            "--loss normalized": "loss 'hamming', not 'normalized'",
+            "--schedule fixs=2": "schedule 'adaptive', not 'fixs=2'",
+            "--shards 2": "shards '1', not '2'",
+            "--textbook": "textbook mode 'off', not 'on'",
+        }.items():
+            self.refuse(train(options + " --checkpoint state"), cause)
+        self.refuse(train("--checkpoint state", data="chain other.dat"), "other data")
+        self.assert_same_file("state", "copy")
+
+    def test_a_file_that_is_no_sound_checkpoint_is_left_whole(self):
+        self.succeed(train("--max-passes 2 --checkpoint state", "old"))
+        os.truncate("state", 300)
+        Path("notes").write_text("not to be lost")
+        for path, cause in (
+            ("state", "damaged"),
+            ("old", "kind is 'chain'"),
+            ("notes", "not a hades"),
+        ):
+            before = Path(path).read_bytes()
+            self.refuse(train(f"--checkpoint {path}"), cause)
+            self.assertEqual(Path(path).read_bytes(), before)
+        self.refuse(train("--checkpoint words.dat"), "cannot be an output", status=2)
+        self.refuse(train("--checkpoint model"), "cannot be an output", status=2)
+        self.refuse(train("--checkpoint missing/state"), "cannot write")
+
+    def test_a_resumed_trace_has_the_earlier_rows(self):
+        self.succeed(train("--gap 0 --max-passes 3 --checkpoint state --trace first.csv"))
+        self.succeed(train("--gap 0 --max-passes 6 --checkpoint state --trace second.csv"))
+        first, second = (
+            Path(name).read_text().splitlines() for name in ("first.csv", "second.csv")
+        )
+        self.assertEqual(second[: len(first) - 1], first[:-1])
+        self.assertEqual(second[-1].split(",")[1], "6")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,343 @@
+// The hades command: its grammar, and the exit status of each kind of failure.
+#include "grammar.hpp"
+
+#include <csignal>
+#include <cstdio>
+#include <exception>
+#include <functional>
+#include <map>
+#include <memory>
+#include <new>
+#include <string>
+#include <vector>
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include <hades/io/container.hpp>
+
+#include "commands.hpp"
+#include "connected.hpp"
+#include "infer.hpp"
+#include "segmentation.hpp"
+#include "text.hpp"
+
+namespace hades::cli {
+namespace {
+
+void add_path(CLI::App& verb, const std::string& name, Path& path, const std::string& description,
+              bool required = false) {
+  const auto assign = [&path](const std::string& text) { path = text; };
+  verb.add_option_function<std::string>(name, assign, description)
+      ->type_name("PATH")
+      ->required(required);
+}
+
+/// A KIND of training data. `add_options` declares its own options and returns its loader.
+struct Kind {
+  std::string name;
+  std::string description;
+  std::function<Loader(CLI::App&)> add_options;
+};
+
+void add_format(CLI::App& verb, std::string& format, const std::string& description) {
+  verb.add_option("--format", format, description)->type_name("svmhmm|conll|conllu|crfsuite");
+}
+
+void add_chain_options(CLI::App& verb, TextArguments& text) {
+  add_format(verb, text.format, "By default, from the extension");
+  verb.add_option("--label-column", text.label_column, "From 0; by default the last, or UPOS");
+  add_path(verb, "--template", text.template_file, "Feature templates for column files");
+  verb.add_flag("--all-pairs", text.all_pairs, "A weight also for pairs not seen in training");
+}
+
+void add_multiclass_options(CLI::App& verb, TextArguments& text) {
+  add_path(verb, "--costs", text.cost_file, "A matrix of what each wrong answer costs");
+}
+
+void add_multilabel_options(CLI::App& verb, TextArguments& text) {
+  verb.add_option("--label-pairs", text.label_pairs, "The pairs of labels that get a weight")
+      ->check(CLI::IsMember({"none", "tree", "all"}))
+      ->capture_default_str();
+}
+
+auto text_options(void (*add_own_options)(CLI::App&, TextArguments&),
+                  LoadedTask (*load)(const DataArguments&, const TextArguments&)) {
+  return [=](CLI::App& verb) -> Loader {
+    const auto text = std::make_shared<TextArguments>();
+    verb.add_option("--class-weight", text->class_weights, "Multiplies the loss; may be repeated")
+        ->type_name("LABEL=X")
+        ->allow_extra_args(false);
+    add_own_options(verb, *text);
+    return [=](const DataArguments& data) { return load(data, *text); };
+  };
+}
+
+void add_source_options(CLI::App& verb, SourceArguments& sources) {
+  const auto assign_maps = [&sources](const std::vector<std::string>& paths) {
+    sources.feature_maps.assign(paths.begin(), paths.end());
+  };
+  verb.add_option_function<std::vector<std::string>>(
+          "--feature-maps", assign_maps, "A folder of NAME.npy or LAYER/NAME.npy; may be repeated")
+      ->type_name("PATH")
+      ->allow_extra_args(false);
+  add_path(verb, "--feature-cache", sources.feature_cache,
+           "A folder that keeps the images' features between runs");
+  if (verb.get_name() != "predict") {
+    verb.add_flag("--skip-unlabelled", sources.skip_unlabelled,
+                  "Leave out all images whose label file is missing");
+  }
+}
+
+Loader segmentation_options(CLI::App& verb) {
+  const auto arguments = std::make_shared<SegmentationArguments>();
+  FeatureOptions& features = arguments->features;
+  add_source_options(verb, arguments->sources);
+  verb.add_option("--features", features.groups, "The built-in feature groups")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->capture_default_str();
+  verb.add_option("--quantizer", features.quantizer, "slic or quadtree")->capture_default_str();
+  verb.add_option("--superpixels", features.slic.count, "About this many per image")
+      ->capture_default_str();
+  verb.add_option("--compactness", features.slic.compactness, "Larger gives squarer superpixels")
+      ->capture_default_str();
+  verb.add_option("--working-pixels", features.working_pixels,
+                  "Larger images are described at this size")
+      ->capture_default_str();
+  verb.add_flag("--unary-only", arguments->unary_only, "No pairwise terms");
+  verb.add_flag("--tree", arguments->tree, "A tree over all regions, on which inference is exact");
+  verb.add_option("--connected", arguments->connected,
+                  "Classes, by name or index, that form one piece at most in each image")
+      ->type_name("LABEL")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  verb.add_option("--inference", arguments->inference,
+                  "bp, trws, icm, expansion, qpbo or cut; by default cut for two classes, else bp");
+  return [=](const DataArguments& data) { return load_segmentation(data, *arguments); };
+}
+
+std::vector<Kind> kinds() {
+  return {{"segmentation", "A class per pixel of an image", segmentation_options},
+          {"chain", "A label per token of a sequence", text_options(add_chain_options, load_chain)},
+          {"multiclass", "A class per item", text_options(add_multiclass_options, load_multiclass)},
+          {"multilabel", "A set of labels per item",
+           text_options(add_multilabel_options, load_multilabel)}};
+}
+
+/// What `predict` or `eval` does with each kind of model.
+using ModelActions =
+    std::map<std::string, std::function<void(const Container&, const ModelArguments&)>>;
+
+ModelActions text_actions(CLI::App& verb, decltype(&predict_text) run) {
+  const auto format = std::make_shared<std::string>();
+  add_format(verb, *format, "Of text data, which must be that of training");
+  const auto action = [=](const Container& model, const ModelArguments& arguments) {
+    run(model, arguments, *format);
+  };
+  return {{"chain", action}, {"multiclass", action}, {"multilabel", action}};
+}
+
+ModelActions predict_actions(CLI::App& verb) {
+  ModelActions actions = text_actions(verb, predict_text);
+  const auto images = std::make_shared<ImageModelArguments>();
+  add_source_options(verb, images->sources);
+  verb.add_flag("--overlays", images->overlays, "Also write the images tinted by their labels");
+  actions["segmentation"] = [=](const Container& model, const ModelArguments& arguments) {
+    predict_segmentation(model, arguments, *images);
+  };
+  return actions;
+}
+
+ModelActions eval_actions(CLI::App& verb) {
+  ModelActions actions = text_actions(verb, evaluate_text);
+  const auto images = std::make_shared<ImageModelArguments>();
+  add_source_options(verb, images->sources);
+  add_path(verb, "--report", images->report, "Write an HTML page on a segmentation model");
+  actions["segmentation"] = [=](const Container& model, const ModelArguments& arguments) {
+    eval_segmentation(model, arguments, *images);
+  };
+  return actions;
+}
+
+void add_training_options(CLI::App& verb, TrainArguments& arguments, const Launch& launch) {
+  DataArguments& data = arguments.data;
+  TrainingOptions& options = arguments.options;
+  const auto assign_data = [&arguments](const std::vector<std::string>& paths) {
+    arguments.data.data.assign(paths.begin(), paths.end());
+  };
+  verb.add_option_function<std::vector<std::string>>("DATA", assign_data, "Training data")
+      ->required();
+  add_path(verb, "--validation", data.validation, "Report the accuracy on this data");
+  verb.add_option("--lambda", options.lambdas,
+                  "Regularisation; of a list, the best on --validation")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  verb.add_option("--loss", data.loss, "What a wrong part costs")
+      ->check(CLI::IsMember({"hamming", "normalized", "balanced"}));
+  verb.add_flag("--no-bias", data.no_bias, "No constant, first- or last-position features");
+  verb.add_flag("--textbook", options.textbook, "Plain averaged steps, no cache, cold decoding");
+  verb.add_option("--gap", options.gap, "Stop at (primal - dual) / primal <= this; 0 never stops");
+  verb.add_option("--absolute-gap", options.absolute_gap, "Stop at primal - dual <= this");
+  verb.add_option("--max-passes", options.max_passes, "Stop after this many passes");
+  verb.add_option("--time-limit", options.time_limit, "Stop after this many seconds");
+  verb.add_option("--sample-fraction", options.sample_fraction,
+                  "The share of the examples in a round");
+  verb.add_option("--batch-size", options.batch_size, "Examples decoded at the same weights");
+  verb.add_option("--cache-size", options.cache_size, "Past outputs kept per example");
+  verb.add_option("--shards", options.shards, "Train on this many shards; by default one a rank");
+  verb.add_option("--merge", options.merge, "Of the shards' changes")
+      ->type_name("line-search|add|average");
+  verb.add_option("--beta", options.beta, "Merge by beta / shards");
+  verb.add_option("--seed", options.seed, "Of the visiting order");
+  verb.add_option("--threads", options.threads, "By default, all cores");
+  verb.add_flag("--json", arguments.json, "Print one JSON object");
+  verb.parse_complete_callback([&data, &options, launch] {
+    options.threads = options.threads == 0 ? launch.default_threads : options.threads;
+    data.threads = options.threads;
+    data.likelihood = options.uses_likelihood();
+    data.group = launch.group;
+  });
+}
+
+void add_train(CLI::App& app, const Launch& launch) {
+  CLI::App& verb = *app.add_subcommand("train", "Train a model")->require_subcommand(1);
+  for (const Kind& kind : kinds()) {
+    CLI::App& command = *verb.add_subcommand(kind.name, kind.description);
+    const auto arguments = std::make_shared<TrainArguments>();
+    add_path(command, "-o,--output", arguments->output, "The model file to write", true);
+    command.add_option("--solver", arguments->options.solver, "The learner")
+        ->check(CLI::IsMember(std::vector<std::string>(solver_names.begin(), solver_names.end())));
+    command.add_option("--schedule", arguments->options.schedule,
+                       "flat, bare, eps=X, fixs=N, stubr, rpl or adaptive, joined by +");
+    command.add_option("--objective", arguments->options.objective,
+                       "Of lbfgs: likelihood, or for segmentation pseudolikelihood or piecewise");
+    command.add_option("--l1", arguments->options.l1, "Of lbfgs: the factor of an L1 term");
+    add_path(command, "--trace", arguments->options.trace,
+             "Write primal and dual over time as CSV");
+    add_path(command, "--checkpoint", arguments->checkpoint,
+             "Save all state here, and resume from it if it exists");
+    command.add_option("--checkpoint-every", arguments->checkpoint_every, "Seconds between saves")
+        ->needs("--checkpoint")
+        ->capture_default_str();
+    add_training_options(command, *arguments, launch);
+    command.final_callback(
+        [arguments, load = kind.add_options(command)] { run_train(*arguments, load); });
+  }
+}
+
+void add_compare(CLI::App& app, const Launch& launch) {
+  CLI::App& verb =
+      *app.add_subcommand("compare", "Benchmark level schedules")->require_subcommand(1);
+  for (const Kind& kind : kinds()) {
+    CLI::App& command = *verb.add_subcommand(kind.name, kind.description);
+    const auto arguments = std::make_shared<CompareArguments>();
+    add_path(command, "-o,--output", arguments->output, "The folder for the traces and index.html",
+             true);
+    command.add_option("--schedules", arguments->schedules, "Each as for train --schedule")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->capture_default_str();
+    command.add_option("--seeds", arguments->seeds, "Runs of each schedule")->capture_default_str();
+    add_training_options(command, *arguments, launch);
+    command.final_callback(
+        [arguments, load = kind.add_options(command)] { run_compare(*arguments, load); });
+  }
+}
+
+void add_model_verb(CLI::App& app, const std::string& name, const std::string& description,
+                    ModelActions (*actions_of)(CLI::App&)) {
+  CLI::App& verb = *app.add_subcommand(name, description);
+  const auto arguments = std::make_shared<ModelArguments>();
+  add_path(verb, "MODEL", arguments->model, "A trained model", true);
+  add_path(verb, "DATA", arguments->data, "Data of the model's kind", true);
+  if (name == "predict") {
+    add_path(verb, "-o,--output", arguments->output, "The file or folder to write", true);
+    add_path(verb, "--probabilities", arguments->probabilities,
+             "Also write marginals and each labelling's probability, as JSON lines");
+    verb.add_flag("--max-marginal", arguments->max_marginal,
+                  "Give each part its most probable label");
+  }
+  verb.add_option("--threads", arguments->threads, "By default, all cores");
+  verb.add_flag("--json", arguments->json, "Print one JSON object");
+  verb.final_callback([arguments, actions = actions_of(verb)] {
+    Threads::validate(arguments->threads);
+    const Container model(arguments->model);
+    require(actions.contains(model.kind()), model.name(), ": a '", model.kind(),
+            "' file is no model");
+    actions.at(model.kind())(model, *arguments);
+  });
+}
+
+void add_connected(CLI::App& app) {
+  CLI::App& verb = *app.add_subcommand("connected", "Find the heaviest connected subgraph");
+  const auto arguments = std::make_shared<ConnectedArguments>();
+  add_path(verb, "FILE", arguments->graph, "A graph with node weights, in STP format", true);
+  verb.add_option("--time-limit", arguments->time_limit,
+                  "After this many seconds, give the best set so far and a bound");
+  verb.add_flag("--json", arguments->json, "Print one JSON object");
+  verb.final_callback([arguments] { run_connected(*arguments); });
+}
+
+void add_infer(CLI::App& app) {
+  CLI::App& verb = *app.add_subcommand("infer", "Find a model's best labelling or its marginals");
+  const auto arguments = std::make_shared<InferArguments>();
+  add_path(verb, "FILE", arguments->model, "A graphical model in UAI format", true);
+  add_path(verb, "--evidence", arguments->evidence, "The observed variables");
+  verb.add_option("--method", arguments->method,
+                  "auto, tree, bp, trws, cut, qpbo, expansion, icm, mean-field, lp or exact");
+  verb.add_flag("--marginals", arguments->marginals, "Also find the marginals and log Z");
+  verb.add_option("--time-limit", arguments->time_limit,
+                  "After this many seconds, give the best answer so far");
+  verb.add_flag("--json", arguments->json, "Print one JSON object");
+  verb.final_callback([arguments] { run_infer(*arguments); });
+}
+
+void parse_and_run(int argc, char** argv, const Launch& launch) {
+  CLI::App app("Structured prediction: train, apply and compare models.",
+               launch.under_mpi ? "hades-mpi" : "hades");
+  app.require_subcommand(1);
+  app.set_version_flag("--version", "hades " HADES_VERSION);
+  add_train(app, launch);
+  if (!launch.under_mpi) {
+    add_compare(app, launch);
+    add_model_verb(app, "predict", "Label data with a model", predict_actions);
+    add_model_verb(app, "eval", "Score a model on labelled data", eval_actions);
+    add_infer(app);
+    add_connected(app);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+  } catch (const CLI::Error& error) {
+    fail<OptionError>(error.what(), " (see --help)");
+  }
+  require(std::fflush(stdout) == 0, "cannot write to standard output");
+}
+
+int report(const char* message, int status) {
+  fmt::print(stderr, "hades: {}\n", message);
+  return status;
+}
+
+}  // namespace
+
+int run_command(int argc, char** argv, const Launch& launch) {
+  constexpr int bad_data = 1;
+  constexpr int bad_usage = 2;
+
+  std::signal(SIGXFSZ, SIG_IGN);  // A write past the file size limit then fails like any other.
+  try {
+    launch.group.together([&] { parse_and_run(argc, argv, launch); });
+    return 0;
+  } catch (const OptionError& error) {
+    return report(error.what(), bad_usage);
+  } catch (const std::bad_alloc&) {
+    return report("out of memory", bad_data);
+  } catch (const std::exception& error) {
+    return report(error.what(), bad_data);
+  }
+}
+
+}  // namespace hades::cli

@@ -59,6 +59,7 @@ GROUPS = [
         data="msrc21 weizmann-horses",
         modules="skimage",
     ),
+    Group("compile", "python -m bench.compile.against_dlib {work}", targets="bench-minimal-dlib"),
     program("schedules", "bench-solver", "^schedules", named=True),
     program("connected-solvers", "bench-connectivity", "three_solvers|large_grid", named=True),
     Group(

@@ -23,7 +23,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
                       -Wno-stringop-overread)
 endif()
 
-# Each topic of examples/, tests/ and bench/ declares its targets in a file of its own.
+# Each topic of tests/ and bench/ declares its targets in a file of its own.
 macro(hades_include_all pattern)
   file(GLOB hades_parts CONFIGURE_DEPENDS ${pattern})
   foreach(hades_part IN LISTS hades_parts)

@@ -4,7 +4,7 @@ include(GNUInstallDirs)
 
 install(DIRECTORY include/hades TYPE INCLUDE)
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
-install(DIRECTORY docs examples TYPE DOC PATTERN *.cmake EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY docs examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
 
 # The headers can be installed without building anything, so a program goes along only if built.
 foreach(program IN ITEMS hades-cli hades-mpi)

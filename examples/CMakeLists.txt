@@ -20,4 +20,6 @@ hades_example(demo LIBRARIES hades::io ARGUMENTS ${CMAKE_CURRENT_BINARY_DIR}/dem
               PRINTS "pixel accuracy is 9[5-9]")
 set_tests_properties(example-demo PROPERTIES FIXTURES_SETUP scenes)
 
-hades_include_all(*.cmake)
+if(TARGET hades::mpi)
+  hades_example(distributed LIBRARIES hades::mpi PRINTS "primal 0\\.[0-9]+, dual 0\\.[0-9]+")
+endif()

@@ -4,6 +4,7 @@
 #include <hades/check/gradient.hpp>
 #include <hades/check/problem.hpp>
 #include <hades/core/problem.hpp>
+#include <hades/exec/distributed.hpp>
 #include <hades/exec/threads.hpp>
 #include <hades/graph/hierarchy.hpp>
 #include <hades/graph/pairwise_reduction.hpp>
@@ -15,6 +16,7 @@
 #include <hades/inference/sum_product.hpp>
 #include <hades/learn/bcfw.hpp>
 #include <hades/learn/choose_lambda.hpp>
+#include <hades/learn/codbcfw.hpp>
 #include <hades/learn/cutting_plane.hpp>
 #include <hades/learn/lbfgs.hpp>
 #include <hades/learn/online.hpp>

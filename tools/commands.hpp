@@ -16,6 +16,7 @@ using Path = std::filesystem::path;
 struct DataArguments {
   std::vector<Path> data;
   Path validation;   ///< Empty if none.
+  Path start_from;   ///< An old model, or empty.
   std::string loss;  ///< Empty for the KIND's default.
   bool no_bias = false;
   int threads = 0;
@@ -27,8 +28,9 @@ struct DataArguments {
 struct LoadedTask {
   TrainingTask task;
   std::function<void(const Result&, const Path& model)> save;
-  std::vector<Path> inputs{};  ///< The files that the data lists lead to. No output may be one.
-  Settings settings{};         ///< The KIND's choices that a checkpoint must share.
+  std::vector<Path> inputs{};   ///< The files that the data lists lead to. No output may be one.
+  Settings settings{};          ///< The KIND's choices that a checkpoint must share.
+  std::vector<double> start{};  ///< From `start_from`.
 };
 
 /// Loads the data of one KIND, with that KIND's own options bound.

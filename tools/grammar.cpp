@@ -215,6 +215,8 @@ void add_train(CLI::App& app, const Launch& launch) {
     command.add_option("--l1", arguments->options.l1, "Of lbfgs: the factor of an L1 term");
     add_path(command, "--trace", arguments->options.trace,
              "Write primal and dual over time as CSV");
+    add_path(command, "--start-from", arguments->data.start_from,
+             "Start from the weights of this model");
     add_path(command, "--checkpoint", arguments->checkpoint,
              "Save all state here, and resume from it if it exists");
     command.add_option("--checkpoint-every", arguments->checkpoint_every, "Seconds between saves")

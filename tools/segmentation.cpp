@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include <hades/workflow/segmentation_report.hpp>
+#include <hades/workflow/segmentation_start.hpp>
 #include <hades/workflow/segmentation_task.hpp>
 
 namespace hades::cli {
@@ -89,27 +90,33 @@ LoadedTask load_segmentation(const DataArguments& data, const SegmentationArgume
     validation.emplace(std::vector{data.validation}, sources, images.legend());
   }
 
+  const auto old = data.start_from.empty()
+                       ? std::nullopt
+                       : std::optional(SegmentationModel::load(data.start_from));
+
   fmt::print(stderr, "extracting the features of {} images\n", images.size());
   const auto loaded = std::make_shared<const SegmentationData>(
-      read_segmentation_data(images, options, threads, data.group));
+      old ? read_like(*old, images, options, threads, data.group)
+          : read_segmentation_data(images, options, threads, data.group));
   TrainingTask task = make_segmentation_task(*loaded, threads);
   std::vector<Path> inputs = images.paths();
   if (validation) {
     std::ranges::copy(validation->paths(), std::back_inserter(inputs));
     task.validation_accuracy = make_validation_measure(*loaded, *validation, threads);
   }
-  return {std::move(task),
-          [loaded](const Result& result, const Path& path) {
-            SegmentationModel(*loaded, result.weights).save(path);
-          },
-          std::move(inputs),
-          {{"kind", SegmentationModel::kind},
-           {"loss", options.loss},
-           {"bias", options.bias},
-           {"quantizer", options.features.quantizer},
-           {"inference", loaded->problem.solver().name()},
-           {"connected classes",
-            detail::save_connected(loaded->problem.solver().potentials()).dump()}}};
+  return {
+      std::move(task),
+      [loaded](const Result& result, const Path& path) {
+        SegmentationModel(*loaded, result.weights).save(path);
+      },
+      std::move(inputs),
+      {{"kind", SegmentationModel::kind},
+       {"loss", options.loss},
+       {"bias", options.bias},
+       {"quantizer", options.features.quantizer},
+       {"inference", loaded->problem.solver().name()},
+       {"connected classes", detail::save_connected(loaded->problem.solver().potentials()).dump()}},
+      old ? starting_weights(*old, *loaded) : std::vector<double>()};
 }
 
 void predict_segmentation(const Container& file, const ModelArguments& common,

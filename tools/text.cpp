@@ -11,6 +11,7 @@
 #include <nlohmann/json.hpp>
 
 #include <hades/workflow/text_probabilities.hpp>
+#include <hades/workflow/text_start.hpp>
 #include <hades/workflow/text_training.hpp>
 
 namespace hades::cli {
@@ -50,7 +51,10 @@ LoadedTask loaded(TrainingData<P> training, const DataArguments& arguments,
            {"loss", options.loss},
            {"bias", options.bias},
            {"class weights", class_weights},
-           detail::digest("costs", costs)}};
+           detail::digest("costs", costs)},
+          arguments.start_from.empty()
+              ? std::vector<double>()
+              : starting_weights(TextModel<P>::load(arguments.start_from), *data)};
 }
 
 void with_model(const Container& file, auto&& action) {

@@ -59,6 +59,10 @@ void check_outputs(const TrainArguments& arguments) {
     require_not_among(output, taken);
     taken.push_back(output);
   }
+  // The new model may replace the one that it starts from, unless a resumed run will need that.
+  const Path& old = arguments.data.start_from;
+  require_not_among(old, std::vector{arguments.options.trace, arguments.checkpoint,
+                                     arguments.checkpoint.empty() ? Path() : arguments.output});
   require_writable(arguments.output);
   for (const Path& output : {arguments.options.trace, arguments.checkpoint}) {
     if (!output.empty()) {
@@ -69,6 +73,7 @@ void check_outputs(const TrainArguments& arguments) {
 
 LambdaChoice train_with_progress(const TrainArguments& arguments, const LoadedTask& loaded) {
   TrainingOptions options = arguments.options;
+  options.start = loaded.start;
   if (!arguments.checkpoint.empty()) {
     options.checkpoint = checkpoint_file(arguments.checkpoint, arguments.checkpoint_every)
                              .with_settings(loaded.settings);

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import resource
 import shutil
 import signal
@@ -117,6 +118,53 @@ class Checkpoints(CommandTest):
         )
         self.assertEqual(second[: len(first) - 1], first[:-1])
         self.assertEqual(second[-1].split(",")[1], "6")
+
+
+class OldModels(CommandTest):
+    def test_weights_carry_over_by_name(self):
+        """The new data has another label first, other attribute numbers, and sparse storage."""
+        words = Path("words.dat").read_text()
+        Path("items").write_text(re.sub(r"qid:\d+ ", "", words))
+        Path("sets").write_text(re.sub(r"(?m)^1 ", "1,2 ", Path("items").read_text()))
+        rare = " ".join(f"{index}:1" for index in range(100, 200))
+        for kind, data, first_line in (
+            ("chain", "words.dat", f"-5 qid:999 {rare}\n"),
+            ("multiclass", "items", f"-5 {rare}\n"),
+            ("multilabel --label-pairs all", "sets", f"-5 {rare}\n"),
+        ):
+            Path("new.dat").write_text(first_line + Path(data).read_text())
+            self.succeed(train("", "old", f"{kind} {data}"))
+            self.succeed(train("--start-from old --max-passes 0", "new", f"{kind} new.dat"))
+            for model in "old", "new":
+                self.succeed([HADES, "predict", model, data, "-o", f"{model}.out", "--json"])
+            self.assert_same_file("old.out", "new.out")
+
+    def test_the_optimum_is_that_of_the_new_data(self):
+        write_sequences("other.dat", 100, seed=1)
+        self.succeed(train("", "old", "chain other.dat"))
+        for solver in "bcfw", "lbfgs":
+            options = f"--solver {solver} --gap 1e-4"
+            cold = self.succeed(train(options))
+            warm = self.succeed(train(options + " --start-from old"))
+            self.assertTrue(warm["certified"])
+            self.assertAlmostEqual(warm["primal"] / cold["primal"], 1, delta=2e-4)
+        self.refuse(train("--start-from old --textbook"), "cannot start from weights", status=2)
+        self.refuse(train("--start-from old --checkpoint state", "old"), "old: ", status=2)
+        self.refuse(train("--start-from old", data="multiclass words.dat"), "kind is 'chain'")
+
+
+class Fixtures(CommandTest):
+    def test_released_checkpoints_resume(self):
+        """Each line of runs.tsv has a checkpoint, the run that made it, and that run's primal."""
+        shutil.copytree(Path(__file__).parent / "checkpoints-v1", ".", dirs_exist_ok=True)
+        for line in Path("runs.tsv").read_text().splitlines():
+            state, data, options, primal = line.split("\t")
+            with self.subTest(state):
+                options += f" --gap 0 --checkpoint {state} --max-passes"
+                opened = self.succeed(train(options + " 0", data=data))
+                self.assertGreaterEqual(opened["passes"], 3)
+                self.assertAlmostEqual(opened["primal"], float(primal), places=6)
+                self.assertGreaterEqual(self.succeed(train(options + " 5", data=data))["passes"], 5)
 
 
 if __name__ == "__main__":

@@ -33,6 +33,16 @@ cmp labels/scene0.png "$2/labels/scene0.png"
 cmp images/scene40.png "$2/images/scene40.png"
 cmp model again
 
+expect 0 '"validation_accuracy":0.9' segmentation held.txt -o tuned --start-from model --max-passes 0 \
+  --validation few.txt --json
+expect 2 'has other features' segmentation few.txt -o tuned --start-from plain
+short=(segmentation few.txt --feature-cache cache --gap 0 --shards 2)
+expect 0 pass_limit "${short[@]}" -o unbroken --max-passes 5
+expect 0 pass_limit "${short[@]}" -o resumed --max-passes 2 --checkpoint state
+expect 1 "inference 'bp', not 'icm'" "${short[@]}" -o resumed --checkpoint state --inference icm
+expect 0 pass_limit "${short[@]}" -o resumed --max-passes 5 --checkpoint state
+cmp unbroken resumed
+
 verb='eval'
 expect 0 '{"accuracy":0.9' model held.txt --json --report page.html
 grep -q 'Pairwise tables' page.html

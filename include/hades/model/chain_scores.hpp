@@ -49,6 +49,9 @@ class ChainLayout {
   [[nodiscard]] const LabelScorer& emissions() const { return emissions_; }
   [[nodiscard]] const WeightTable& label_pairs() const { return label_pairs_; }
 
+  /// With a bias, a row for the first position and one for the last.
+  [[nodiscard]] const WeightTable& ends() const { return ends_; }
+
   /// A row per transition feature; the column of a pair is previous * labels + label.
   [[nodiscard]] const WeightTable& steps() const { return steps_; }
 

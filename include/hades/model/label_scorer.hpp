@@ -61,6 +61,14 @@ class LabelScorer {
   /// The number of weights.
   [[nodiscard]] int end() const { return end_; }
 
+  /// Where the weight of a feature and a label is, or -1 if they have none. Sparse features are
+  /// counted after the dense ones.
+  [[nodiscard]] int index(int feature, int label) const {
+    return feature < dense_features_ ? label * dense_features_ + feature
+                                     : sparse_.index(feature - dense_features_, label);
+  }
+  [[nodiscard]] int bias_index(int label) const { return bias_ ? sparse_.end() + label : -1; }
+
   /// Writes the score of each label.
   void score(Weights w, FeatureView x, double* scores) const {
     sparse_.score(w, x.sparse, bias_ ? w.data() + sparse_.end() : zeros_.data(), scores);
@@ -77,7 +85,7 @@ class LabelScorer {
     }
     sparse_.add(x.sparse, label, out);
     if (bias_) {
-      out.add(sparse_.end() + label, 1);
+      out.add(bias_index(label), 1);
     }
   }
 

@@ -95,8 +95,9 @@ class Merger {
     shared.entries_stepped += figure(entries_stepped);
     if (sharding_.merge == Merge::line_search && figure(own_squared_norms) > 0) {
       constexpr double rate = 0.3;
+      constexpr double margin = 1.3;  // Too small a sigma costs more rounds than too large a one.
       const double overlap = change().squaredNorm() / figure(own_squared_norms);
-      sigma_ = std::clamp<double>(std::lerp(sigma_, overlap, rate), 1, shards_);
+      sigma_ = std::clamp<double>(std::lerp(sigma_, margin * overlap, rate), 1, shards_);
     }
     std::ranges::fill(message_, 0);
     return outcome;

@@ -10,7 +10,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 
 option(HADES_BUILD_COMMAND "Build the command, if what it needs is found" ON)
-option(HADES_BUILD_TESTS "Build the tests and examples, with warnings as errors" ON)
+option(HADES_BUILD_TESTS "Build the tests and examples, with warnings as errors" OFF)
 
 include(cmake/programs.cmake)
 if(HADES_BUILD_TESTS)

@@ -3,16 +3,22 @@
 find_program(HADES_CLANG NAMES clang++-19 clang++)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
-# -idirafter marks the dependencies as system headers, and leaves the standard search order alone.
-set(library ${PROJECT_SOURCE_DIR}/include)
-set(folders $<TARGET_PROPERTY:docs-code,INCLUDE_DIRECTORIES>)
-set(definitions $<TARGET_PROPERTY:docs-code,COMPILE_DEFINITIONS>)
-set(flags -std=c++20 -Wall -Wextra -Werror "-D$<JOIN:${definitions},$<SEMICOLON>-D>"
-          "-idirafter$<JOIN:$<FILTER:${folders},EXCLUDE,^${library}$>,$<SEMICOLON>-idirafter>")
+# Commands of our own get no flags from targets. -idirafter marks the dependencies as system
+# headers, and leaves the standard search order alone.
+set(flags -std=c++20 -Wall -Wextra -Werror -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX)
+foreach(dependency IN ITEMS Eigen3::Eigen Boost::headers nlohmann_json::nlohmann_json
+                            PkgConfig::HADES_STB PkgConfig::HADES_CLP MPI::MPI_CXX)
+  if(TARGET ${dependency})
+    set(folders $<TARGET_PROPERTY:${dependency},INTERFACE_INCLUDE_DIRECTORIES>)
+    list(APPEND flags "$<$<BOOL:${folders}>:-idirafter$<JOIN:${folders},$<SEMICOLON>-idirafter>>")
+  endif()
+endforeach()
 
 add_custom_target(headers-alone VERBATIM COMMAND_EXPAND_LISTS
-  COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/.ci/headers_alone.py ${library}
-          ${CMAKE_CXX_COMPILER} ${flags})
+  COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/.ci/headers_alone.py
+          ${PROJECT_SOURCE_DIR}/include ${CMAKE_CXX_COMPILER} ${flags})
+
 add_custom_target(docs-code-clang VERBATIM COMMAND_EXPAND_LISTS
-  COMMAND ${HADES_CLANG} ${flags} -I${library} -fsyntax-only ${PROJECT_BINARY_DIR}/tests/docs_code.cpp)
+  COMMAND ${HADES_CLANG} ${flags} -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/tests
+          -I${PROJECT_BINARY_DIR}/tests -fsyntax-only ${PROJECT_BINARY_DIR}/tests/docs_code.cpp)
 add_dependencies(docs-code-clang docs-source)

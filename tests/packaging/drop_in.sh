@@ -10,7 +10,7 @@ cp -r "$source/tests/packaging/consumer" .
 cp "$source/examples/minimal.cpp" consumer
 
 strict=(-std=c++20 -Wall -Wextra -Werror)
-eigen_alone=(-DCMAKE_DISABLE_FIND_PACKAGE_{Boost,nlohmann_json,MPI,PkgConfig,CLI11,fmt,doctest,Python3}=ON)
+eigen_alone=(-DCMAKE_DISABLE_FIND_PACKAGE_{Boost,nlohmann_json,MPI,PkgConfig,CLI11,fmt,doctest,Python3}"=ON")
 
 # prints PATTERN COMMAND...: the command succeeds, and its output matches.
 prints() {
@@ -39,7 +39,7 @@ builds_and_trains() {
 
 # The way to a tree that was installed where only Eigen is found, and then moved.
 install_headers() {
-  prints 'The command is left out' cmake -S "$source" -B headers "${eigen_alone[@]}" -DHADES_BUILD_TESTS=OFF
+  prints 'The command is left out' cmake -S "$source" -B headers "${eigen_alone[@]}"
   cmake --build headers
   cmake --install headers --prefix "$folder/first" >/dev/null
   [[ ! -e headers/tests && ! -e first/bin ]]

@@ -37,7 +37,7 @@ void print_scores_as_json(const Legend& legend, const ConfusionMatrix& pixels) {
       summary["confusion"][label].push_back(pixels.count(label, predicted));
     }
   }
-  fmt::print("{}\n", summary.dump(-1, ' ', false, Json::error_handler_t::replace));
+  fmt::print("{}", json_line(summary));
 }
 
 void print_scores_as_text(const Legend& legend, const ConfusionMatrix& pixels) {

@@ -57,24 +57,16 @@ LoadedTask loaded(TrainingData<P> training, const DataArguments& arguments,
               : starting_weights(TextModel<P>::load(arguments.start_from), *data)};
 }
 
-void with_model(const Container& file, auto&& action) {
-  if (file.kind() == TextTask<ChainCrf>::kind) {
-    action(ChainModel::load(file));
-  } else if (file.kind() == TextTask<Multiclass>::kind) {
-    action(MulticlassModel::load(file));
-  } else {
-    action(MultilabelModel::load(file));
-  }
-}
-
 template <TextProblem P>
 void write_predictions(const TextModel<P>& model, const ModelArguments& arguments,
                        const std::string& format) {
   const ProbabilityOptions options{arguments.max_marginal, !arguments.probabilities.empty()};
+  const Threads threads(arguments.threads);
   if (!options.max_marginal && !options.describe) {
-    write_file(arguments.output, model.predict_file(arguments.data, format));
+    write_file(arguments.output, model.predict_file(arguments.data, format, threads));
   } else if constexpr (Probabilistic<P>) {
-    const TextPredictions text = predict_probabilities(model, arguments.data, options, format);
+    const TextPredictions text =
+        predict_probabilities(model, arguments.data, options, format, threads);
     if (options.describe) {
       write_file(arguments.probabilities, text.probabilities);
     }
@@ -110,7 +102,7 @@ void print_json(const Evaluation& scores) {
     summary["chunks"] = table_json(*scores.chunks);
   }
   summary["labels"] = table_json(scores.labels);
-  fmt::print("{}\n", summary.dump(-1, ' ', false, Json::error_handler_t::replace));
+  fmt::print("{}", json_line(summary));
 }
 
 void print_table(std::string_view heading, const Tallies& tallies) {
@@ -174,18 +166,18 @@ void predict_text(const Container& model, const ModelArguments& arguments,
                       Paths{arguments.model, arguments.data, arguments.output});
     require_writable(arguments.probabilities);
   }
-  with_model(model,
-             [&](const auto& loaded_model) { write_predictions(loaded_model, arguments, format); });
+  with_text_model(
+      model, [&](const auto& loaded_model) { write_predictions(loaded_model, arguments, format); });
   if (arguments.json) {
-    const Json summary{{"output", arguments.output.string()}};
-    fmt::print("{}\n", summary.dump(-1, ' ', false, Json::error_handler_t::replace));
+    fmt::print("{}", json_line({{"output", arguments.output.string()}}));
   }
 }
 
 void evaluate_text(const Container& model, const ModelArguments& arguments,
                    const std::string& format) {
-  with_model(model, [&](const auto& loaded_model) {
-    (arguments.json ? print_json : print_text)(loaded_model.evaluate({arguments.data}, format));
+  with_text_model(model, [&](const auto& loaded_model) {
+    (arguments.json ? print_json : print_text)(
+        loaded_model.evaluate({arguments.data}, format, Threads(arguments.threads)));
   });
 }
 

@@ -26,6 +26,16 @@ TEST_CASE("a container keeps its body, and notices every changed or missing byte
   }
 }
 
+TEST_CASE("content that nests without end is refused, not followed") {
+  for (const char opening : {'\x81', '\x9f', '\x7f', '\x5f'}) {
+    const std::string payload(1'000'000, opening);
+    const hades::detail::ContainerHeader header{.checksum = hades::detail::crc32(payload)};
+    const std::string bytes =
+        std::string(reinterpret_cast<const char*>(&header), sizeof header) + payload;
+    CHECK_THROWS_WITH(hades::Container(bytes, "deep"), "deep: damaged: its content is malformed");
+  }
+}
+
 TEST_CASE("writing goes through a link, leaves no draft, and names a missing folder") {
   const hades::test::ScratchFolder folder;
   std::filesystem::create_symlink(folder.write("file", "old"), folder / "link");

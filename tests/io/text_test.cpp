@@ -19,8 +19,9 @@ TEST_CASE("every kind of line ending gives the same lines") {
     CHECK(reader.next_line() == "");
     CHECK(reader.next_line() == "c");
     CHECK_FALSE(reader.next_line());
-    CHECK_THROWS_WITH((void)reader.number<double>("1,5", "the value"),
-                      "file:3: the value is '1,5', expected a finite number");
+    CHECK_THROWS_WITH(
+        (void)reader.number<double>("1,5", "the value"),
+        "file:3: the value is '1,5', expected a finite number; write a decimal point, not a comma");
   }
 }
 
@@ -49,8 +50,6 @@ TEST_CASE("numbers are whole tokens and finite") {
   }
 }
 
-TEST_CASE("users' text stays text in HTML and CSV") {
+TEST_CASE("users' text stays text in HTML") {
   CHECK(hades::html_text("<script>") == "&#60;script&#62;");
-  CHECK(hades::csv_text("=1+1") == "\"'=1+1\"");
-  CHECK(hades::csv_text("a\"b") == "\"a\"\"b\"");
 }

@@ -156,6 +156,7 @@ TEST_CASE("lists are found in the layouts of MSRC and VOC") {
   CHECK(voc_list("d.png").legend.at(15).name == "person");
   CHECK_REFUSES(voc_list("c\nd"), "train.txt:2: both");
   CHECK_REFUSES(voc_list("e"), "no PNG, JPEG or BMP image 'e'");
+  CHECK_REFUSES(voc_list((std::string(300, 'x') + ".png").c_str()), "no PNG, JPEG or BMP image");
   CHECK_REFUSES(voc_list("../JPEGImages/c"), "no name inside");
   CHECK_REFUSES(voc_list("# none\n"), "names no images");
 }

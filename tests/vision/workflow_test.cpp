@@ -12,6 +12,7 @@
 
 #include "fixtures.hpp"
 #include "scenes.hpp"
+#include "support/comma_locale.hpp"
 #include "support/real_data.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/thread_ranks.hpp"
@@ -141,6 +142,9 @@ TEST_CASE_FIXTURE(Scenes, "a model whose parts do not fit is refused") {
   check_refused("/encoder/extractor/options/version", 2);
   check_refused("/encoder/extractor/projections",
                 {whole["encoder"]["extractor"]["projections"][0]});
+  Json all_but_last = whole["encoder"]["extractor"]["projections"];
+  all_but_last.erase(all_but_last.size() - 1);
+  check_refused("/encoder/extractor/projections", all_but_last);
 }
 
 TEST_CASE("a model of the first release still opens and predicts") {
@@ -180,6 +184,46 @@ TEST_CASE_FIXTURE(Scenes,
   folder.write("images/scene5.png", "damaged");
   CHECK_REFUSES(on_ranks(2, [&](const Group& group) { check_share(group, {}); }),
                 "scene5.png: cannot read the image");
+}
+
+TEST_CASE("image models of the first release open, and predict what they did") {
+  const fs::path fixtures = HADES_SOURCE_DIR "/tests/fixtures/models";
+  // The log-probability of the prediction notices changes to the features that the labels hide.
+  for (const auto& [name, log_probability] : {std::pair("textures", -2.6275),
+                                              {"colours", -68.378},
+                                              {"tree", -43.651},
+                                              {"cut", -42.820},
+                                              {"connected", 0}}) {
+    const auto model = SegmentationModel::load(fixtures / concatenate(name, ".model"));
+    Picture picture{read_image(fixtures / "input.png")};
+    if (!model.encoder().extractor.map_channels.empty()) {
+      picture.maps.push_back(read_feature_map(fixtures / "input.npy"));
+    }
+    CHECK(model.predict(picture) == read_label_file(fixtures / concatenate(name, ".png")).values);
+    if (model.crf().solver().potentials().empty()) {
+      const FeatureGraph graph = model.encoder()(picture).graph;
+      CHECK(model.posterior(graph).log_probability(model.label(graph)) ==
+            doctest::Approx(log_probability).epsilon(2e-3));
+    }
+  }
+}
+
+TEST_CASE_FIXTURE(Scenes, "a report keeps names as text, and its numbers in any locale") {
+  folder.write("classes.txt", "<script>\n=1+1\n\"><img>\ntree\nhouse\n");
+  for (const fs::path kind : {"images", "labels"}) {
+    fs::copy(folder / kind / "scene8.png", folder / kind / "<script>.png");
+  }
+  const SegmentationModel model = train_on(train);
+  const auto report = [&] {
+    const LabelledImages images({folder.write("list.txt", "<script>")}, {}, model.legend());
+    return segmentation_report(model, images, evaluate(model, images));
+  };
+  const std::string page = report();
+  CHECK(page.find("&#60;script&#62;") != std::string::npos);
+  CHECK(page.find("<script") == std::string::npos);
+  CHECK(page.find("<img>") == std::string::npos);
+  const CommaLocale german;
+  CHECK((report() == page));
 }
 
 TEST_CASE_FIXTURE(Scenes, "bad labels are named") {

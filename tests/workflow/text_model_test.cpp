@@ -227,6 +227,8 @@ TEST_CASE("a model file whose parts do not fit together is refused") {
       {"/dense", true},
       {"/format/name", "libsvm"},
       {"/format/columns", 1},
+      {"/format/columns", 1e300},
+      {"/format/columns", (1L << 32) + 3},
       {"/format/template", pack(std::string("U%x[0,7]"))},
       {"/problem/transition_features", -1},
       {"/problem/label_pairs/starts", pack(std::vector{0, 9, 0, 0, 0})},

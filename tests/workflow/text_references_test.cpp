@@ -75,7 +75,7 @@ REAL_DATA_TEST_CASE("dissolve-struct's regression tables", "ocr") {
     table.next_line();
     for (const double passes : {1, 2, 3}) {
       std::vector<double> row;  // round, time, iter, primal, dual, ...
-      detail::for_each_field(table.next_line().value(), ',', [&](std::string_view field) {
+      for_each_field(table.next_line().value(), ',', [&](std::string_view field) {
         row.push_back(table.number<double>(field, "a field"));
       });
       const BcfwOptions options{.lambda = 0.01,

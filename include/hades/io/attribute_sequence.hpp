@@ -49,6 +49,16 @@ class AttributeSequence {
     attributes_.clear();
   }
 
+  /// The same tokens without their attributes.
+  [[nodiscard]] AttributeSequence labels_only() const {
+    AttributeSequence bare;
+    bare.tokens_.reserve(tokens_.size());
+    for (int position = 0; position < length(); ++position) {
+      bare.add_token(label(position), line(position));
+    }
+    return bare;
+  }
+
   [[nodiscard]] int length() const { return static_cast<int>(tokens_.size()); }
   [[nodiscard]] long line(int position) const { return tokens_[position].line; }
 
@@ -96,7 +106,7 @@ namespace detail {
   if (!value || std::abs(*value) > std::numeric_limits<float>::max()) {
     reader.fail("the value of feature ", excerpt(name), " is ",
                 text.empty() ? "missing" : excerpt(text),
-                ", expected a finite number of at most 3.4e38");
+                ", expected a finite number of at most 3.4e38", comma_advice(text));
   }
   return static_cast<float>(*value);
 }
@@ -111,21 +121,6 @@ inline void read_example_weight(const TextReader& reader, std::string_view text,
     reader.fail("the example's weight is ", weight, ", but was given before as ", sequence.weight);
   }
   sequence.weight = weight;
-}
-
-/// Calls visit(field) for each piece of `text` between separators, empty ones included.
-void for_each_field(std::string_view text, char separator, auto&& visit) {
-  for (std::size_t end = text.find(separator); end != std::string_view::npos;
-       end = text.find(separator)) {
-    visit(text.substr(0, end));
-    text.remove_prefix(end + 1);
-  }
-  visit(text);
-}
-
-[[nodiscard]] inline std::string_view without_trailing_blanks(std::string_view text) {
-  const std::string_view core = trimmed(text);
-  return core.empty() ? core : std::string_view(text.data(), core.data() + core.size());
 }
 
 }  // namespace detail

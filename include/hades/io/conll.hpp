@@ -100,7 +100,7 @@ inline void read_conll(TextReader reader, const SentenceVisitor& visit) {
 inline void read_conllu(TextReader reader, const SentenceVisitor& visit) {
   detail::read_sentences(reader, conllu_columns, visit, [&](std::string_view line, auto& cells) {
     if (!line.starts_with('#') && detail::is_word_id(reader, line.substr(0, line.find('\t')))) {
-      detail::for_each_field(line, '\t', [&](std::string_view cell) { cells.push_back(cell); });
+      for_each_field(line, '\t', [&](std::string_view cell) { cells.push_back(cell); });
     }
   });
 }

@@ -4,28 +4,27 @@
 // little-endian 32-bit numbers, then one CBOR map whose key "kind" says what it holds.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
 #include <filesystem>
-#include <ranges>
+#include <future>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
-#include <boost/crc.hpp>
-#include <nlohmann/json.hpp>
-
 #include <hades/core/error.hpp>
+#include <hades/io/checksum.hpp>
 #include <hades/io/file.hpp>
+#include <hades/io/json.hpp>
 
 namespace hades {
 
 static_assert(std::endian::native == std::endian::little, "hades files are little-endian");
-
-using Json = nlohmann::json;
 
 inline constexpr std::uint32_t format_version = 1;
 
@@ -37,33 +36,38 @@ struct ContainerHeader {
   std::uint32_t checksum = 0;
 };
 
-[[nodiscard]] inline std::uint32_t crc32(std::string_view bytes) {
-  boost::crc_32_type crc;
-  crc.process_bytes(bytes.data(), bytes.size());
-  return crc.checksum();
+/// Whether CBOR is flat enough for a parser that recurses: its lengths are stated, and its arrays
+/// and maps nest no deeper than a hades file needs. Other faults are left to the parser.
+[[nodiscard]] inline bool is_shallow(std::string_view cbor) {
+  enum Major : std::uint8_t { bytes = 2, text = 3, array = 4, map = 5 };
+  constexpr std::size_t max_depth = 64;
+  constexpr unsigned first_long_form = 24;
+  constexpr unsigned last_long_form = 27;
+  std::vector<std::uint64_t> items_left{1};
+  while (!items_left.empty() && !cbor.empty()) {
+    const int major = static_cast<std::uint8_t>(cbor.front()) >> 5;
+    const unsigned form = cbor.front() & 31;
+    if (form > last_long_form || items_left.size() > max_depth) {
+      return false;
+    }
+    const std::size_t width = form < first_long_form ? 0 : 1U << (form - first_long_form);
+    std::uint64_t count = width == 0 ? form : 0;
+    for (const std::uint8_t byte : cbor.substr(1, width)) {
+      count = count << 8 | byte;
+    }
+    count = std::min<std::uint64_t>(count, cbor.size());
+    cbor.remove_prefix(
+        std::min(cbor.size(), 1 + width + (major == bytes || major == text ? count : 0)));
+    --items_left.back();
+    items_left.push_back(major == array ? count : major == map ? 2 * count : 0);
+    while (!items_left.empty() && items_left.back() == 0) {
+      items_left.pop_back();
+    }
+  }
+  return true;
 }
 
 }  // namespace detail
-
-/// An array of plain values as one CBOR byte string.
-template <std::ranges::contiguous_range Values>
-  requires std::is_trivially_copyable_v<std::ranges::range_value_t<Values>>
-[[nodiscard]] Json pack(const Values& values) {
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(std::ranges::data(values));
-  const std::size_t size = std::ranges::size(values) * sizeof(*std::ranges::data(values));
-  return Json::binary(std::vector<std::uint8_t>(bytes, bytes + size));
-}
-
-template <class Value>
-  requires std::is_trivially_copyable_v<Value>
-[[nodiscard]] std::vector<Value> unpack(const Json& packed) {
-  const auto& bytes = packed.get_binary();
-  require(bytes.size() % sizeof(Value) == 0, "an array of ", bytes.size(),
-          " bytes does not hold whole values");
-  std::vector<Value> values(bytes.size() / sizeof(Value));
-  std::ranges::copy(bytes, reinterpret_cast<std::uint8_t*>(values.data()));
-  return values;
-}
 
 /// Writes `body`, an object with a "kind", atomically.
 inline void write_container(const std::filesystem::path& path, const Json& body) {
@@ -78,8 +82,11 @@ inline void write_container(const std::filesystem::path& path, const Json& body)
 /// A container that has been read and has passed its checksum.
 class Container {
  public:
-  explicit Container(const std::filesystem::path& path) : name_(path.string()) {
-    const std::string bytes = read_file(path);
+  explicit Container(const std::filesystem::path& path)
+      : Container(read_file(path), path.string()) {}
+
+  /// `name` stands for the bytes in messages.
+  Container(std::string_view bytes, std::string name) : name_(std::move(name)) {
     detail::ContainerHeader header;
     require(bytes.starts_with(std::string_view(header.magic.data(), header.magic.size())), name_,
             ": not a hades model or checkpoint");
@@ -87,11 +94,18 @@ class Container {
     std::memcpy(static_cast<void*>(&header), bytes.data(), sizeof header);
     require(header.version >= 1 && header.version <= format_version, name_, ": format version ",
             header.version, " is unknown; this release reads up to ", format_version);
-    const std::string_view payload = std::string_view(bytes).substr(sizeof header);
-    require(detail::crc32(payload) == header.checksum, name_,
-            ": damaged: the checksum does not match");
+    const std::string_view payload = bytes.substr(sizeof header);
+    // The checksum takes as long as the parsing, so a large file gets a thread for it.
+    constexpr std::size_t large = 1 << 20;
+    auto checksum = std::async(
+        payload.size() > large ? std::launch::async | std::launch::deferred : std::launch::deferred,
+        detail::crc32, payload);
     as_damage([&] {
-      body_ = Json::from_cbor(payload);
+      if (detail::is_shallow(payload)) {
+        body_ = Json::from_cbor(payload, /*strict=*/true, /*allow_exceptions=*/false);
+      }
+      require(checksum.get() == header.checksum, "the checksum does not match");
+      require(body_.is_object(), "its content is malformed");
       kind_ = body_.at("kind").get<std::string>();
     });
   }

@@ -38,8 +38,9 @@ inline void add_crfsuite_token(const TextReader& reader, std::string_view line,
   for_each_field(line, '\t', [&](std::string_view field) {
     const std::string_view value = trimmed(split_crfsuite_field(field, name));
     if (!value.empty() && !parse_number<double>(value)) {
-      reader.fail("in ", excerpt(field), " the value after the colon is no finite number;",
-                  " write \\: for a colon in a name");
+      const std::string_view advice = comma_advice(value);
+      reader.fail("in ", excerpt(field), " the value after the colon is no finite number",
+                  advice.empty() ? "; write \\: for a colon in a name" : advice);
     }
     if (is_label && name.empty() && !field.empty()) {
       reader.fail("the label is ", excerpt(field), "; write \\: for a colon in a name");
@@ -65,7 +66,7 @@ inline void read_crfsuite(TextReader reader, const SequenceVisitor& visit) {
     }
   };
   while (const std::optional<std::string_view> raw = reader.next_line()) {
-    const std::string_view line = detail::without_trailing_blanks(*raw);
+    const std::string_view line = without_trailing_blanks(*raw);
     if (line.empty()) {
       finish_sequence();
     } else if (line.starts_with(weight_prefix)) {

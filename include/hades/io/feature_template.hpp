@@ -175,7 +175,7 @@ class FeatureTemplate {
                                             &detail::NamedCellFunction::name);
     std::vector<int> numbers;
     if (function != detail::cell_functions.end() && text.ends_with(']')) {
-      detail::for_each_field(text.substr(open + 1, text.size() - open - 2), ',', [&](auto field) {
+      for_each_field(text.substr(open + 1, text.size() - open - 2), ',', [&](auto field) {
         numbers.push_back(reader.number<int>(trimmed(field), "a template's argument"));
       });
     }

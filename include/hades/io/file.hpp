@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cerrno>
+#include <concepts>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
@@ -10,6 +11,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <type_traits>
 
 #include <unistd.h>
 
@@ -67,6 +69,16 @@ inline std::size_t read_more(std::FILE* file, const std::filesystem::path& path,
     fail_to("read", path);
   }
   return bytes.size() - before;
+}
+
+/// Returns action(), with `place` in front of the message of whatever it objects to.
+template <std::invocable Action>
+std::invoke_result_t<Action> blaming(Action&& action, const auto&... place) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    fail(place..., ": ", error.what());
+  }
 }
 
 /// A new file beside `target`, removed again unless it replaces the target.

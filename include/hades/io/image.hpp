@@ -80,11 +80,7 @@ template <class Pixel>
 /// Returns decode(bytes of the file), with the file's name in front of what it objects to.
 auto decode_file(const std::filesystem::path& path, std::invocable<std::string_view> auto decode) {
   const std::string bytes = read_file(path);
-  try {
-    return decode(bytes);
-  } catch (const Error& error) {
-    fail(path.string(), ": cannot read the image: ", error.what());
-  }
+  return blaming([&] { return decode(bytes); }, path.string(), ": cannot read the image");
 }
 
 inline void append_bytes(void* text, void* data, int size) {

@@ -9,9 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include <boost/crc.hpp>
-
 #include <hades/core/error.hpp>
+#include <hades/io/checksum.hpp>
 
 namespace hades::detail {
 
@@ -33,12 +32,7 @@ struct PngChunk {
   std::string type;
   std::string data;
 
-  [[nodiscard]] std::uint32_t checksum() const {
-    boost::crc_32_type crc;
-    crc.process_bytes(type.data(), type.size());
-    crc.process_bytes(data.data(), data.size());
-    return crc.checksum();
-  }
+  [[nodiscard]] std::uint32_t checksum() const { return crc32(type + data); }
 };
 
 /// The chunks from the header to the end marker, each checked against its checksum.

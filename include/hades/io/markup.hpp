@@ -1,4 +1,4 @@
-// Users' text, made safe to write into HTML, SVG and CSV.
+// Users' text, made safe to write into HTML and SVG, and the frame of a report page.
 #pragma once
 
 #include <string>
@@ -36,15 +36,6 @@ table { border-collapse: collapse }
 .row { display: flex; flex-wrap: wrap; gap: 1.5em 2.5em }
 )",
                      style, "</style>\n<h1>", html_text(title), "</h1>\n", body);
-}
-
-/// A quoted CSV field. An apostrophe goes before text that a spreadsheet would run as a formula.
-[[nodiscard]] inline std::string csv_text(std::string_view text) {
-  std::string field = text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
-  for (const char byte : text) {
-    field.append(byte == '"' ? 2 : 1, byte);
-  }
-  return field + '"';
 }
 
 }  // namespace hades

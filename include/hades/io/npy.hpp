@@ -107,11 +107,8 @@ void convert_values(std::string_view data, bool column_major, FeatureMap& map) {
 /// Reads an array of rows x columns x channels finite float16 or float32 values.
 [[nodiscard]] inline FeatureMap read_feature_map(const std::filesystem::path& path) {
   const std::string bytes = read_file(path);
-  try {
-    return detail::decode_npy(bytes);
-  } catch (const Error& error) {
-    fail(path.string(), ": cannot read the feature map: ", error.what());
-  }
+  return detail::blaming([&] { return detail::decode_npy(bytes); }, path.string(),
+                         ": cannot read the feature map");
 }
 
 }  // namespace hades

@@ -20,14 +20,18 @@ namespace hades {
   return byte == ' ' || (byte >= '\t' && byte <= '\r');
 }
 
-[[nodiscard]] constexpr std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && is_blank(text.front())) {
-    text.remove_prefix(1);
-  }
+[[nodiscard]] constexpr std::string_view without_trailing_blanks(std::string_view text) {
   while (!text.empty() && is_blank(text.back())) {
     text.remove_suffix(1);
   }
   return text;
+}
+
+[[nodiscard]] constexpr std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) {
+    text.remove_prefix(1);
+  }
+  return without_trailing_blanks(text);
 }
 
 /// Removes the first token from `text` and returns it; empty when there is none. Tokens are bytes
@@ -37,6 +41,16 @@ constexpr std::string_view take_token(std::string_view& text) {
   const auto* last = std::find_if(first, text.end(), is_blank);
   text = {last, text.end()};
   return {first, last};
+}
+
+/// Calls visit(field) for each piece of `text` between separators, empty ones included.
+void for_each_field(std::string_view text, char separator, auto&& visit) {
+  for (std::size_t end = text.find(separator); end != std::string_view::npos;
+       end = text.find(separator)) {
+    visit(text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+  visit(text);
 }
 
 /// All of `token` as a finite number, whatever the locale. A leading '+' is allowed.
@@ -60,6 +74,14 @@ template <class Number>
   std::string shown(text.substr(0, longest));
   std::ranges::replace_if(shown, [](unsigned char byte) { return byte < ' '; }, ' ');
   return concatenate('\'', shown, text.size() > longest ? "...'" : "'");
+}
+
+/// What to add to a message about `token`, if it is a number with a decimal comma.
+[[nodiscard]] inline std::string_view comma_advice(std::string_view token) {
+  std::string pointed(token);
+  std::ranges::replace(pointed, ',', '.');
+  return pointed != token && parse_number<double>(pointed) ? "; write a decimal point, not a comma"
+                                                           : "";
 }
 
 /// Walks through the lines of a text. It takes LF, CRLF and CR, a UTF-8 byte-order mark and a
@@ -110,9 +132,10 @@ class TextReader {
   /// An upper limit on what is still to come, for checking a declared size before allocating it.
   [[nodiscard]] std::size_t bytes_left() const { return text_.size() - position_ + unread_; }
 
-  /// Throws "NAME:LINE: cause", for the line that was read last.
+  /// Throws "NAME:LINE: cause", for the line that was read last, if any.
   [[noreturn]] void fail(const auto&... cause) const {
-    hades::fail(name_, ':', line_number_, ": ", concatenate(cause...));
+    hades::fail(name_, line_number_ > 0 ? concatenate(':', line_number_) : "", ": ",
+                concatenate(cause...));
   }
 
   /// `token` as a finite number; `what` names it in the error.
@@ -121,7 +144,8 @@ class TextReader {
     const std::optional<Number> value = parse_number<Number>(token);
     if (!value) {
       fail(what, " is ", token.empty() ? "missing" : excerpt(token), ", expected ",
-           std::is_integral_v<Number> ? "an integer within range" : "a finite number");
+           std::is_integral_v<Number> ? "an integer within range" : "a finite number",
+           comma_advice(token));
     }
     return *value;
   }

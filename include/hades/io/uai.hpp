@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/ascii.hpp>
 #include <hades/core/error.hpp>
 #include <hades/graph/factor_model.hpp>
 #include <hades/graph/pairwise_model.hpp>
@@ -84,7 +85,8 @@ inline void read_uai_table(TextReader& text, UaiTokens& tokens, FactorModel& mod
     const auto value = parse_number<double>(token);
     if (!value || *value < 0) {
       text.fail("value ", entry, " of factor ", index, " is ", excerpt(token),
-                value ? ", which is negative" : "", ", expected a finite number of at least 0");
+                value ? ", which is negative" : "", ", expected a finite number of at least 0",
+                comma_advice(token));
     }
     factor.energies[entry] = -std::log(*value);
   }
@@ -96,7 +98,7 @@ inline void read_uai_table(TextReader& text, UaiTokens& tokens, FactorModel& mod
 [[nodiscard]] inline FactorModel read_uai(TextReader text) {
   detail::UaiTokens tokens(text);
   if (const auto type = tokens.take("its type, MARKOV or BAYES");
-      type != "MARKOV" && type != "BAYES") {
+      lower_case(type) != "markov" && lower_case(type) != "bayes") {
     text.fail("the type is ", excerpt(type), ", expected MARKOV or BAYES");
   }
   FactorModel model;

@@ -89,7 +89,8 @@ struct FeatureExtractor {
     detail::Appearance seen = detail::describe(picture, options, codebooks);
     std::vector<Matrix<float>> parts;
     for (const detail::WideBlock& block : detail::feature_blocks(seen, options)) {
-      parts.push_back(projections.at(parts.size())(block.values));
+      require(parts.size() < projections.size(), "a projection is missing");
+      parts.push_back(projections[parts.size()](block.values));
     }
     const RegionGraph& regions = seen.graph;
     const int nodes = seen.superpixels.count;

@@ -50,7 +50,7 @@ namespace detail {
                                                             const ModelOptions& options = {},
                                                             const ChainDataOptions& chain = {},
                                                             const Group& group = {}) {
-  detail::Collector<ChainCrf> data{group.share()};
+  detail::Collector<ChainCrf> data{group.share(), max_chain_labels};
   const Vocabulary& vocabulary = data.vocabulary;
   TextFormat format;
   detail::read_each(paths, data.count, [&](const std::filesystem::path& path) {
@@ -60,12 +60,7 @@ namespace detail {
     }
     format.require_suits(path, chain.input.format);
     format.read(std::move(reader), [&](const AttributeSequence& source) {
-      const detail::Located sequence{path, source};
-      data.add(sequence, detail::labels_of);
-      if (vocabulary.labels.size() > max_chain_labels) {
-        sequence.fail(0, "there are more than ", max_chain_labels,
-                      " labels, which is the limit; are the labels where they are expected?");
-      }
+      data.add({path, source}, detail::labels_of);
     });
   });
   const bool all_pairs = chain.all_pairs || format.name == "svmhmm";

@@ -31,12 +31,6 @@ class ConfusionMatrix {
 
   [[nodiscard]] double accuracy() const { return ratio(counts_.view().trace(), total()); }
   [[nodiscard]] double recall(int label) const { return ratio(hits(label), true_count(label)); }
-  [[nodiscard]] double precision(int label) const {
-    return ratio(hits(label), predicted_count(label));
-  }
-  [[nodiscard]] double f1(int label) const {
-    return ratio(2 * hits(label), true_count(label) + predicted_count(label));
-  }
   [[nodiscard]] double intersection_over_union(int label) const {
     return ratio(hits(label), true_count(label) + predicted_count(label) - hits(label));
   }

@@ -78,6 +78,8 @@ inline void set_multilabel_losses(ModelOptions options, const Dictionary& labels
   auto data = detail::read_items<Multilabel>(paths, group.share(), detail::label_set_of);
   const Vocabulary& vocabulary = data.vocabulary;
   require(vocabulary.labels.size() > 0, paths.front().string(), ": no example has a label");
+  require(data.entries > 0, paths.front().string(),
+          ": no example has a feature; expected 'LABEL,LABEL INDEX:VALUE ...' on each line");
   for (auto& example : data.examples) {
     std::ranges::sort(example.truth);
   }

@@ -1,4 +1,4 @@
-// Probabilities for users: a line of JSON per labelled input, and prediction by maximum marginal.
+// Probabilities for users: the JSON that describes one labelled input.
 #pragma once
 
 #include <cmath>
@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include <hades/io/container.hpp>
+#include <hades/io/json.hpp>
 #include <hades/model/posterior.hpp>
 
 namespace hades {
@@ -31,11 +31,6 @@ namespace hades {
         static_cast<std::size_t>(part) * marginals.columns(), marginals.columns()));
   }
   return line;
-}
-
-/// Bytes of a name that are not UTF-8 become U+FFFD.
-[[nodiscard]] inline std::string json_line(const nlohmann::ordered_json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace hades

@@ -16,6 +16,7 @@
 #include <boost/uuid/name_generator_sha1.hpp>
 #include <boost/uuid/uuid_io.hpp>
 
+#include <hades/io/container.hpp>
 #include <hades/workflow/segmentation_encoder.hpp>
 #include <hades/workflow/segmentation_files.hpp>
 
@@ -117,7 +118,7 @@ class CacheEntry {
   image.signature = load_finite(saved.at("signature"));
   image.graph.node_features = load_matrix(saved.at("features"));
   const int nodes = image.graph.node_features.rows();
-  image.superpixels = {saved.at("rows").get<int>(), saved.at("columns").get<int>(), nodes,
+  image.superpixels = {unpack_int(saved.at("rows")), unpack_int(saved.at("columns")), nodes,
                        unpack<Stripe>(saved.at("stripes"))};
   image.graph.topology = Topology(nodes, unpack<Edge>(saved.at("edges")));
   image.graph.edge_types = unpack<int>(saved.at("edge_types"));

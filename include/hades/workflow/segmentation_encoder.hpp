@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <hades/graph/region_tree.hpp>
-#include <hades/io/container.hpp>
+#include <hades/io/json.hpp>
 #include <hades/vision/feature_extractor.hpp>
 #include <hades/vision/scene.hpp>
 
@@ -68,8 +68,8 @@ namespace detail {
 }
 
 [[nodiscard]] inline Matrix<float> load_matrix(const Json& saved) {
-  const int rows = saved.at("rows").get<int>();
-  const int columns = saved.at("columns").get<int>();
+  const int rows = unpack_int(saved.at("rows"));
+  const int columns = unpack_int(saved.at("columns"));
   const std::vector<float> values = load_finite(saved.at("values"));
   require(rows >= 0 && columns >= 0 && 1.0 * rows * columns == 1.0 * values.size(), "a matrix of ",
           rows, " x ", columns, " has ", values.size(), " values");
@@ -100,14 +100,14 @@ namespace detail {
 }
 
 [[nodiscard]] inline FeatureOptions load_feature_options(const Json& saved) {
-  const int version = saved.at("version").get<int>();
+  const int version = unpack_int(saved.at("version"));
   require(version == feature_version, "its features have version ", version,
           ", which this release does not know");
   FeatureOptions options{saved.at("groups").get<std::vector<std::string>>(),
                          saved.at("quantizer").get<std::string>(),
-                         {saved.at("superpixels").get<int>(), saved.at("compactness").get<float>(),
-                          saved.at("iterations").get<int>()},
-                         saved.at("working_pixels").get<int>()};
+                         {unpack_int(saved.at("superpixels")), saved.at("compactness").get<float>(),
+                          unpack_int(saved.at("iterations"))},
+                         unpack_int(saved.at("working_pixels"))};
   options.validate();
   return options;
 }

@@ -94,8 +94,8 @@ class LabelledImages {
 
   [[nodiscard]] Labelling read_labels(int index) const {
     LabelFile file = read_label_file(images_[index].labels);
-    return about_labels(index,
-                        [&] { return interpret_labels(std::move(file), legend_, grey_masks_); });
+    return detail::blaming([&] { return interpret_labels(std::move(file), legend_, grey_masks_); },
+                           images_[index].labels.string());
   }
 
   /// Calls use(position, graph, counts) for each image of this rank's share, where graph =
@@ -110,9 +110,10 @@ class LabelledImages {
       const int index = share.number(position);
       auto graph = graph_of(images_[index]);
       const Labelling truth = read_labels(index);
-      Matrix<int> counts = about_labels(index, [&] {
-        return count_labels(graph.superpixels, truth.labels, static_cast<int>(legend_.size()));
-      });
+      const int classes = static_cast<int>(legend_.size());
+      Matrix<int> counts =
+          detail::blaming([&] { return count_labels(graph.superpixels, truth.labels, classes); },
+                          images_[index].labels.string());
       use(position, std::move(graph), std::move(counts));
       const std::lock_guard lock(adding);
       for (const auto& [colour, pixels] : truth.unlisted) {
@@ -145,15 +146,6 @@ class LabelledImages {
     }
     attach_feature_maps(images_, sources.feature_maps);
     grey_masks_ = are_grey_masks(images_ | std::views::transform(&ImageFiles::labels), legend_);
-  }
-
-  template <std::invocable Action>
-  std::invoke_result_t<Action> about_labels(int index, Action&& action) const {
-    try {
-      return action();
-    } catch (const Error& error) {
-      fail(images_[index].labels.string(), ": ", error.what());
-    }
   }
 
   void adopt_legend(const Legend& found, const std::filesystem::path& list, bool is_first) {

@@ -30,13 +30,15 @@ namespace detail {
 [[nodiscard]] inline Legend load_legend(const Json& saved) {
   Legend legend;
   for (const Json& entry : saved) {
-    const int index = entry.at("index").get<int>();
+    const int index = unpack_int(entry.at("index"));
     require(index > (legend.empty() ? -1 : legend.back().index) && index < void_index,
             "a class has the index ", index);
-    const auto& name = entry.at("name").get_binary();
-    legend.push_back({index, {name.begin(), name.end()}});
+    legend.push_back({index, unpack_text(entry.at("name"))});
     if (entry.contains("colour")) {
-      legend.back().colour = entry.at("colour").get<Rgb>();
+      Rgb& colour = legend.back().colour.emplace();
+      for (std::size_t channel = 0; channel < colour.size(); ++channel) {
+        colour[channel] = unpack_int(entry.at("colour").at(channel));
+      }
     }
   }
   return legend;
@@ -54,7 +56,8 @@ namespace detail {
 [[nodiscard]] inline std::vector<Connectivity> load_connected(const Json& saved,
                                                               const Legend& legend) {
   std::vector<Connectivity> potentials;
-  for (const int label : saved.get<std::vector<int>>()) {
+  for (const Json& entry : saved) {
+    const int label = unpack_int(entry);
     require(label >= 0 && label < std::ssize(legend), "the connected class is number ", label,
             " of ", legend.size());
     potentials.push_back({.label = label});

@@ -78,7 +78,6 @@ struct SegmentationScores {
 /// Scores every labelled pixel. `images` must have the model's classes.
 [[nodiscard]] inline SegmentationScores evaluate(const SegmentationModel& model,
                                                  const LabelledImages& images,
-
                                                  const Threads& threads = Threads{}) {
   require(images.legend().size() == model.legend().size(), "the images have ",
           images.legend().size(), " classes, but the model has ", model.legend().size());
@@ -101,8 +100,7 @@ struct SegmentationScores {
 struct PredictionFolder {
   std::filesystem::path path{};
   bool overlays = false;
-  bool max_marginal =
-      false;  ///< Each region's most probable class, in place of the best labelling.
+  bool max_marginal = false;  ///< Each region's likeliest class, not the best labelling.
   std::filesystem::path probabilities{};  ///< A file for a line of JSON per image, if not empty.
 
   [[nodiscard]] std::filesystem::path labels_of(const ImageFiles& files) const {

@@ -30,6 +30,9 @@ struct FormatOptions {
   if (extension == ".dat") {
     return "svmhmm";
   }
+  if (extension == ".txt" && extension_of(path.stem()) == ".crfsuite") {
+    return "crfsuite";
+  }
   if (extension == ".txt" || extension == ".conll") {
     return "conll";
   }
@@ -91,11 +94,7 @@ struct TextFormat {
     const std::string file = reader.name();
     AttributeSequence sequence;
     (name == "conll" ? read_conll : read_conllu)(std::move(reader), [&](const Sentence& sentence) {
-      try {
-        expand(sentence, sequence);
-      } catch (const Error& error) {
-        fail(file, ':', sentence.lines.front(), ": ", error.what());
-      }
+      detail::blaming([&] { expand(sentence, sequence); }, file, ':', sentence.lines.front());
       visit(sequence);
     });
   }
@@ -103,16 +102,37 @@ struct TextFormat {
 
 namespace detail {
 
-/// The number of columns of a CoNLL text's first token.
-[[nodiscard]] inline int count_columns(TextReader& reader) {
-  std::vector<std::string_view> cells;
-  for (auto line = reader.next_line(); line && cells.empty(); line = reader.next_line()) {
-    split_conll_line(*line, cells);
-    if (cells.size() == 1) {
-      reader.fail("there is one column, expected at least a word and a label");
-    }
+/// The format of which a first line with these cells is typical; empty if none.
+[[nodiscard]] inline std::string_view resembled_format(std::span<const std::string_view> cells) {
+  const auto is_attribute = [](std::string_view cell) {
+    return cell.size() > 2 && cell.find_first_of(":=") != std::string_view::npos;
+  };
+  if (cells[1].starts_with("qid:")) {
+    return "svmhmm";
   }
-  require(!cells.empty(), reader.name(), ": there are no examples in it");
+  if (cells.size() == conllu_columns && cells.front() == "1") {
+    return "conllu";
+  }
+  return cells.size() > 2 && std::ranges::all_of(cells.subspan(1), is_attribute) ? "crfsuite" : "";
+}
+
+/// The number of columns of a CoNLL text's first token. Unless the user has said that it
+/// `is_conll`, a line that is typical of another format is refused, since it would give nonsense
+/// for labels.
+[[nodiscard]] inline int count_columns(TextReader& reader, bool is_conll) {
+  std::vector<std::string_view> cells;
+  while (cells.empty()) {
+    const std::optional<std::string_view> line = reader.next_line();
+    require(line.has_value(), reader.name(), ": there are no examples in it");
+    split_conll_line(*line, cells);
+  }
+  if (cells.size() == 1) {
+    reader.fail("there is one column, expected at least a word and a label");
+  }
+  if (const std::string_view other = resembled_format(cells); !is_conll && !other.empty()) {
+    reader.fail("this looks like ", other, ", not CoNLL columns; give --format ", other,
+                " or --format conll");
+  }
   reader.rewind();
   return static_cast<int>(cells.size());
 }
@@ -151,7 +171,8 @@ namespace detail {
     return format;
   }
   const bool is_conllu = format.name == "conllu";
-  format.columns = is_conllu ? conllu_columns : detail::count_columns(reader);
+  const bool is_stated = !options.format.empty() || options.label_column;
+  format.columns = is_conllu ? conllu_columns : detail::count_columns(reader, is_stated);
   format.label_column = options.label_column.value_or(is_conllu ? conllu_upos : format.columns - 1);
   require<OptionError>(format.label_column >= 0 && format.label_column < format.columns,
                        "the label column is ", format.label_column, ", but ", reader.name(),

@@ -2,7 +2,6 @@
 // file.
 #pragma once
 
-#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <filesystem>
@@ -15,6 +14,8 @@
 
 #include <hades/io/container.hpp>
 #include <hades/workflow/chain_tagger.hpp>
+#include <hades/workflow/text_model_file.hpp>
+#include <hades/workflow/text_pieces.hpp>
 #include <hades/workflow/text_task.hpp>
 
 namespace hades {
@@ -28,63 +29,33 @@ struct TestData {
 
 namespace detail {
 
-/// In SVMhmm's test files label 0 stands for none, unless the model has learned it as a label.
-inline void refuse_placeholders(Located sequence, const Dictionary& learned) {
-  for (int position = 0; position < sequence.source.length(); ++position) {
-    if (sequence.source.label(position) == "0" && learned.find("0") == Dictionary::absent) {
-      sequence.fail(position, "the label is the placeholder 0, expected a true label");
+/// The truth of a test sequence. `labels` starts with the `learned` ones, and takes in any others.
+/// In SVMhmm's test files label 0 stands for none, unless it is learned.
+template <TextProblem P>
+[[nodiscard]] OutputOf<P> test_truth(Located sequence, const TextFormat& format,
+                                     const Dictionary& learned, Dictionary& labels) {
+  if (format.name == "svmhmm" && learned.find("0") == Dictionary::absent) {
+    for (int position = 0; position < sequence.source.length(); ++position) {
+      if (sequence.source.label(position) == "0") {
+        sequence.fail(position, "the label is the placeholder 0, expected a true label");
+      }
     }
   }
+  return TextTask<P>::truth_of(sequence, labels);
 }
 
-/// Names are bytes in any encoding. Each is followed by a zero byte, which no text file holds.
-[[nodiscard]] inline Json save_names(const Dictionary& names) {
-  std::string text;
-  for (int number = 0; number < names.size(); ++number) {
-    require(names.name(number).find('\0') == std::string_view::npos, "a name holds a zero byte");
-    text.append(names.name(number)).push_back('\0');
+/// Every example counts the same, whatever its weight in training. Their inputs are not read.
+template <TextProblem P>
+[[nodiscard]] Evaluation score(Examples<P> examples, const std::vector<OutputOf<P>>& predicted,
+                               const Dictionary& labels) {
+  require(!examples.empty(), "there are no examples to evaluate");
+  Evaluation scores{.labels = Tallies(labels)};
+  for (std::size_t index = 0; index < examples.size(); ++index) {
+    scores.exact_match += predicted[index] == examples[index].truth ? 1 : 0;
   }
-  return pack(text);
-}
-
-[[nodiscard]] inline std::string unpack_text(const Json& saved) {
-  return {saved.get_binary().begin(), saved.get_binary().end()};
-}
-
-[[nodiscard]] inline Dictionary load_names(const Json& saved) {
-  const std::string text = unpack_text(saved);
-  Dictionary names;
-  for (std::string_view rest = text; !rest.empty();) {
-    const std::size_t end = rest.find('\0');
-    const int expected = names.size();
-    require(end != std::string_view::npos && names.add(rest.substr(0, end)) == expected,
-            "a name is cut short or repeated");
-    rest.remove_prefix(end + 1);
-  }
-  return names;
-}
-
-[[nodiscard]] inline Json save_format(const TextFormat& format) {
-  return {{"name", format.name},
-          {"columns", format.columns},
-          {"label_column", format.label_column},
-          {"template", pack(format.features.text())}};
-}
-
-[[nodiscard]] inline TextFormat load_format(const Json& saved, bool of_sequences) {
-  TextFormat format{.name = saved.at("name").get<std::string>(),
-                    .columns = saved.at("columns").get<int>(),
-                    .label_column = saved.at("label_column").get<int>()};
-  require(of_sequences ? std::ranges::count(TextFormat::sequence_formats, format.name) == 1
-                       : format.name == "libsvm",
-          "the data format is ", excerpt(format.name));
-  if (format.has_columns()) {
-    require(format.label_column >= 0 && format.label_column < format.columns,
-            "the label column is ", format.label_column, " of ", format.columns);
-    format.features = FeatureTemplate(TextReader(unpack_text(saved.at("template")), "template"),
-                                      format.columns, format.label_column);
-  }
-  return format;
+  scores.exact_match /= examples.size();
+  TextTask<P>::score(examples, predicted, labels, scores);
+  return scores;
 }
 
 }  // namespace detail
@@ -100,31 +71,24 @@ template <TextProblem P>
   detail::read_each(paths, count, [&](const std::filesystem::path& path) {
     format.require_suits(path, named_format);
     format.read(TextReader(path), [&](const AttributeSequence& source) {
-      if (format.name == "svmhmm") {
-        detail::refuse_placeholders({path, source}, vocabulary.labels);
-      }
-      data.examples.push_back({std::invoke(TextTask<P>::encode, vocabulary, source),
-                               TextTask<P>::truth_of({path, source}, data.labels)});
+      data.examples.push_back(
+          {std::invoke(TextTask<P>::encode, vocabulary, source),
+           detail::test_truth<P>({path, source}, format, vocabulary.labels, data.labels)});
       ++count;
     });
   });
   return data;
 }
 
-/// Every example counts the same, whatever its weight in training. `labels` names all true labels.
+/// `labels` names all true labels.
 template <TextProblem P>
 [[nodiscard]] Evaluation evaluate(const P& problem, Weights w, Examples<P> examples,
                                   const Dictionary& labels) {
-  require(!examples.empty(), "there are no examples to evaluate");
-  Evaluation scores{.labels = Tallies(labels)};
   std::vector<OutputOf<P>> predicted;
   for (const auto& example : examples) {
     predicted.push_back(problem.predict(w, example.input));
-    scores.exact_match += predicted.back() == example.truth ? 1 : 0;
   }
-  scores.exact_match /= examples.size();
-  TextTask<P>::score(examples, predicted, labels, scores);
-  return scores;
+  return detail::score<P>(examples, predicted, labels);
 }
 
 /// Any number of threads may use one model at once.
@@ -197,19 +161,32 @@ class TextModel {
 
   /// The text of the predictions for a file, whose own labels are ignored.
   [[nodiscard]] std::string predict_file(const std::filesystem::path& path,
-                                         std::string_view named_format = {}) const {
+                                         std::string_view named_format = {},
+                                         const Threads& threads = Threads{}) const {
     format_.require_suits(path, named_format);
     std::string text;
-    format_.read(TextReader(path), [&](const AttributeSequence& source) {
-      Task::write(predict(source), vocabulary_.labels, text);
-    });
-    require(!text.empty(), path.string(), ": there are no examples in it");
+    detail::answer_each(
+        format_, path, threads, [&](const AttributeSequence& source) { return predict(source); },
+        [&](const OutputOf<P>& y) { Task::write(y, vocabulary_.labels, text); });
     return text;
   }
 
-  [[nodiscard]] Evaluation evaluate(const Paths& paths, std::string_view named_format = {}) const {
-    const auto [examples, labels] = read_test_data<P>(paths, vocabulary_, format_, named_format);
-    return hades::evaluate(problem_, weights_, examples, labels);
+  [[nodiscard]] Evaluation evaluate(const Paths& paths, std::string_view named_format = {},
+                                    const Threads& threads = Threads{}) const {
+    TestData<P> truths{.labels = vocabulary_.labels};
+    std::vector<OutputOf<P>> predicted;
+    const auto answer = [&](const AttributeSequence& source) {
+      return std::pair(source.labels_only(), predict(source));
+    };
+    for (const std::filesystem::path& path : paths) {
+      format_.require_suits(path, named_format);
+      detail::answer_each(format_, path, threads, answer, [&](auto found) {
+        truths.examples.emplace_back().truth =
+            detail::test_truth<P>({path, found.first}, format_, vocabulary_.labels, truths.labels);
+        predicted.push_back(std::move(found.second));
+      });
+    }
+    return detail::score<P>(truths.examples, predicted, truths.labels);
   }
 
  private:
@@ -225,5 +202,16 @@ class TextModel {
 using ChainModel = TextModel<ChainCrf>;
 using MulticlassModel = TextModel<Multiclass>;
 using MultilabelModel = TextModel<Multilabel>;
+
+/// Calls action(model) with the chain, multiclass or multilabel model that `file` holds.
+void with_text_model(const Container& file, auto&& action) {
+  if (file.kind() == TextTask<Multiclass>::kind) {
+    action(MulticlassModel::load(file));
+  } else if (file.kind() == TextTask<Multilabel>::kind) {
+    action(MultilabelModel::load(file));
+  } else {
+    action(ChainModel::load(file));
+  }
+}
 
 }  // namespace hades

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <hades/workflow/probabilities.hpp>
@@ -27,25 +28,30 @@ template <TextProblem P>
 [[nodiscard]] TextPredictions predict_probabilities(const TextModel<P>& model,
                                                     const std::filesystem::path& path,
                                                     ProbabilityOptions options = {},
-                                                    std::string_view named_format = {}) {
+                                                    std::string_view named_format = {},
+                                                    const Threads& threads = Threads{}) {
   const Dictionary& names = model.vocabulary().labels;
-  TextPredictions text;
-  model.format().require_suits(path, named_format);
-  model.format().read(TextReader(path), [&](const AttributeSequence& source) {
+  const auto name_of = [&](int label) { return names.name(label); };
+  const auto answer = [&](const AttributeSequence& source) {
     const Posterior posterior = model.problem().posterior(model.weights(), model.encode(source));
     std::vector<int> labels = posterior.max_marginal_labels();
     if constexpr (std::same_as<P, ChainCrf>) {
       labels = options.max_marginal ? labels : model.predict(source);
+    }
+    return std::pair(
+        labels, options.describe ? json_line(describe_posterior(posterior, labels, name_of)) : "");
+  };
+  model.format().require_suits(path, named_format);
+  TextPredictions text;
+  detail::answer_each(model.format(), path, threads, answer, [&](const auto& found) {
+    const auto& [labels, line] = found;
+    if constexpr (std::same_as<P, ChainCrf>) {
       TextTask<P>::write(labels, names, text.labels);
     } else {
       TextTask<P>::write(labels.front(), names, text.labels);
     }
-    if (options.describe) {
-      text.probabilities += json_line(
-          describe_posterior(posterior, labels, [&](int label) { return names.name(label); }));
-    }
+    text.probabilities += line;
   });
-  require(!text.labels.empty(), path.string(), ": there are no examples in it");
   return text;
 }
 

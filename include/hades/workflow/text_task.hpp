@@ -91,7 +91,7 @@ struct TextTask<ChainCrf> {
 
   static ChainCrf load(const Json& saved, const Vocabulary& vocabulary) {
     auto options = detail::saved_options<ChainOptions>(saved, vocabulary);
-    options.transition_features = saved.at("transition_features").get<int>();
+    options.transition_features = unpack_int(saved.at("transition_features"));
     options.emission_pairs = detail::load_pairs(saved.at("emission_pairs"));
     options.label_pairs = detail::load_pairs(saved.at("label_pairs"));
     return ChainCrf(std::move(options));

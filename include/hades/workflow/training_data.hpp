@@ -13,6 +13,8 @@
 #include <hades/core/problem.hpp>
 #include <hades/io/attribute_sequence.hpp>
 #include <hades/model/hamming_loss.hpp>
+#include <hades/model/label_scorer.hpp>
+#include <hades/workflow/loss_name.hpp>
 #include <hades/workflow/text_format.hpp>
 #include <hades/workflow/vocabulary.hpp>
 
@@ -80,6 +82,7 @@ void read_each(const Paths& paths, const std::size_t& count, auto&& read) {
 template <StructuredProblem P>
 struct Collector {
   Share share;
+  int max_labels = max_classes;
   std::vector<ExampleOf<P>> examples{};
   Vocabulary vocabulary{};
 
@@ -93,6 +96,10 @@ struct Collector {
   void add(Located sequence, auto&& truth_of) {
     const AttributeSequence& source = sequence.source;
     ExampleOf<P> example{{}, truth_of(sequence, vocabulary.labels), source.weight};
+    if (vocabulary.labels.size() > max_labels) {
+      sequence.fail(0, "there are more than ", max_labels,
+                    " labels, which is the limit; are the labels where they are expected?");
+    }
     vocabulary.learn(source, example.input);
     tokens += source.length();
     entries += source.attributes().size();
@@ -139,9 +146,7 @@ template <StructuredProblem P>
 /// `counts` says how often each label is the truth.
 [[nodiscard]] inline HammingLoss make_loss(const ModelOptions& options, const Dictionary& labels,
                                            std::span<const std::int64_t> counts) {
-  require<OptionError>(
-      options.loss == "hamming" || options.loss == "normalized" || options.loss == "balanced",
-      "the loss is ", excerpt(options.loss), ", expected hamming, normalized or balanced");
+  validate_loss_name(options.loss);
   HammingLoss loss{.normalized = options.loss == "normalized"};
   if (options.loss == "balanced") {
     loss.class_weights = inverse_frequency_weights(counts);

@@ -18,6 +18,22 @@
 
 namespace hades {
 
+namespace detail {
+
+/// names.add(name_at(index)) for each index below `count`. Looking all of them up first lets the
+/// reads of memory overlap.
+std::vector<int> add_all(Dictionary& names, std::size_t count, auto&& name_at) {
+  std::vector<int> numbers = names.find_all(count, name_at);
+  for (std::size_t index = 0; index < count; ++index) {
+    if (numbers[index] == Dictionary::absent) {
+      numbers[index] = names.add(name_at(index));
+    }
+  }
+  return numbers;
+}
+
+}  // namespace detail
+
 struct Vocabulary {
   Dictionary labels{};
   Dictionary attributes{};
@@ -27,15 +43,11 @@ struct Vocabulary {
   [[nodiscard]] int sparse_features() const { return dense ? 0 : attributes.size(); }
 
   /// Gives `x` the attributes as sparse features. Those that are new get the next numbers.
-  void learn(const AttributeSequence& source, Features& x) { learn_token(source, 0, x.sparse); }
-
-  void learn(const AttributeSequence& source, Sequence& x) {
-    x.sparse.reserve(source.length(), source.attributes().size());
-    std::vector<SparseEntry> row;
-    for (int position = 0; position < source.length(); ++position) {
-      learn_token(source, position, row);
-      x.sparse.add_row(row);
-    }
+  template <class Input>
+  void learn(const AttributeSequence& source, Input& x) {
+    const auto named = source.attributes();
+    const auto name_at = [&](std::size_t index) { return source.name(named[index]); };
+    fill(source, detail::add_all(attributes, named.size(), name_at), x);
   }
 
   /// The number of each attribute of each token, or Dictionary::absent.
@@ -71,20 +83,11 @@ struct Vocabulary {
 
   /// The input of a model of single items.
   [[nodiscard]] Features encode_item(const AttributeSequence& source) const {
-    require(source.length() == 1, "an item is one token, not ", source.length());
-    Features x;
-    find_tokens(source,
-                [&](std::span<const SparseEntry> row) { x.sparse.assign(row.begin(), row.end()); });
-    store(x);
-    return x;
+    return encode_as<Features>(source);
   }
 
   [[nodiscard]] Sequence encode(const AttributeSequence& source) const {
-    Sequence x;
-    x.sparse.reserve(source.length(), source.attributes().size());
-    find_tokens(source, [&](std::span<const SparseEntry> row) { x.sparse.add_row(row); });
-    store(x);
-    return x;
+    return encode_as<Sequence>(source);
   }
 
   /// Renumbers the labels in order, numbers by value before other names, so that the model does
@@ -107,28 +110,39 @@ struct Vocabulary {
   }
 
  private:
-  void learn_token(const AttributeSequence& source, int position, std::vector<SparseEntry>& row) {
-    row.clear();
-    row.reserve(source.attributes(position).size());
-    for (const auto& attribute : source.attributes(position)) {
-      row.push_back({attributes.add(source.name(attribute)), attribute.value});
-    }
+  template <class Input>
+  [[nodiscard]] Input encode_as(const AttributeSequence& source) const {
+    Input x;
+    fill(source, find_attributes(source), x);
+    store(x);
+    return x;
   }
 
-  /// Calls visit(sparse features) for each token. Unknown attributes have no weight, and are left
-  /// out.
-  void find_tokens(const AttributeSequence& source, auto&& visit) const {
-    const std::vector<int> numbers = find_attributes(source);
-    const int* number = numbers.data();
+  /// Unknown attributes have no weight, and are left out.
+  static void fill_row(std::span<const AttributeSequence::Attribute> token, const int* number,
+                       std::vector<SparseEntry>& row) {
+    row.resize(token.size());
+    std::size_t known = 0;
+    for (const auto& attribute : token) {
+      row[known] = {*number, attribute.value};
+      known += *number++ != Dictionary::absent ? 1 : 0;
+    }
+    row.resize(known);
+  }
+
+  /// Sets the sparse features of `x`, given the number of each attribute of each token.
+  static void fill(const AttributeSequence& source, std::span<const int> numbers, Features& x) {
+    require(source.length() == 1, "an item is one token, not ", source.length());
+    fill_row(source.attributes(), numbers.data(), x.sparse);
+  }
+
+  static void fill(const AttributeSequence& source, std::span<const int> numbers, Sequence& x) {
+    x.sparse.reserve(source.length(), numbers.size());
     std::vector<SparseEntry> row;
     for (int position = 0; position < source.length(); ++position) {
-      row.resize(source.attributes(position).size());
-      std::size_t known = 0;
-      for (const auto& attribute : source.attributes(position)) {
-        row[known] = {*number, attribute.value};
-        known += *number++ != Dictionary::absent ? 1 : 0;
-      }
-      visit(std::span(row).first(known));
+      fill_row(source.attributes(position), numbers.data(), row);
+      x.sparse.add_row(row);
+      numbers = numbers.subspan(source.attributes(position).size());
     }
   }
 

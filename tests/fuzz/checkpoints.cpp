@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <hades/exec/distributed.hpp>
+#include <hades/learn/bcfw.hpp>
 #include <hades/learn/codbcfw.hpp>
 #include <hades/learn/cutting_plane.hpp>
 #include <hades/learn/lbfgs.hpp>

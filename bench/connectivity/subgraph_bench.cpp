@@ -1,13 +1,16 @@
-// The maximum-weight connected subgraph of each STP file in the data set mwcs, to proved
-// optimality.
+// The maximum-weight connected subgraph of each STP file in the data set mwcs, and of generated
+// graphs, to proved optimality.
 #include <algorithm>
 #include <filesystem>
+#include <span>
+#include <vector>
 
 #include <hades/core/stopwatch.hpp>
 #include <hades/io/stp.hpp>
 #include <hades/polytope/connected_subgraph.hpp>
 
 #include "figure.hpp"
+#include "inference/shapes.hpp"
 
 namespace hades::bench {
 namespace {
@@ -30,7 +33,26 @@ void heaviest_subgraphs() {
   print_figure("Proving the slowest of them", slowest);
 }
 
-[[maybe_unused]] const bool subgraphs_registered = register_once("subgraphs", heaviest_subgraphs);
+/// A third of the nodes have a positive weight.
+double seconds_to_prove(const Topology& graph) {
+  Random random(5);
+  std::vector<double> weights(graph.node_count());
+  for (double& weight : weights) {
+    weight = random.below(3) == 0 ? random.uniform(0, 3) : -random.uniform(0.5, 1.5);
+  }
+  const Stopwatch clock;
+  require(max_weight_connected_subgraph(graph, weights, {.time_limit = 10}).optimal,
+          "a generated graph was not proved");
+  return clock.seconds();
+}
+
+void subgraphs_of_shapes() {
+  time_shapes("A heaviest subgraph", seconds_to_prove, std::span(shapes).first(shapes.size() - 2));
+}
+
+[[maybe_unused]] const bool subgraphs_registered =
+    register_once("subgraphs", heaviest_subgraphs) &&
+    register_once("subgraphs_of_shapes", subgraphs_of_shapes);
 
 }  // namespace
 }  // namespace hades::bench

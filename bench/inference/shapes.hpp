@@ -1,14 +1,21 @@
-// Graphs of about a given number of edges, in the shapes that expose time which grows too fast.
+// Graphs of about a given number of edges, in the shapes that expose time which grows too fast,
+// and the timing of a job on all of them.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
+#include <iostream>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <hades/core/random.hpp>
 #include <hades/graph/topology.hpp>
+
+#include "figure.hpp"
 
 namespace hades::bench {
 
@@ -71,11 +78,31 @@ struct Shape {
   Topology (*make)(int edges);
 };
 
+/// The last two are those on which hard problems stay hard.
 inline constexpr auto shapes = std::to_array<Shape>({{"chain", chain_of},
-                                                     {"grid", grid_of},
                                                      {"star", star_of},
                                                      {"wheel", wheel_of},
                                                      {"clique", clique_of},
+                                                     {"grid", grid_of},
                                                      {"scale-free", scale_free_of}});
+
+/// `seconds_on(graph)` runs a job and returns its time. Prints the time per edge on each shape, and
+/// as a row that of the slowest shape, beside the same shape at a tenth of the size.
+inline void time_shapes(std::string_view job,
+                        const std::function<double(const Topology&)>& seconds_on,
+                        std::span<const Shape> chosen = shapes) {
+  constexpr int edges = 300'000;
+  const auto per_edge = [&](const Topology& graph) {
+    return seconds_on(graph) / graph.edge_count();
+  };
+  std::pair<double, double> slowest;
+  for (const auto& [name, make] : chosen) {
+    const std::pair times{per_edge(make(edges)), per_edge(make(edges / 10))};
+    std::cout << job << ", " << name << ": " << times.first << " s, " << times.second << " s\n";
+    slowest = std::max(slowest, times);
+  }
+  print_figure(concatenate(job, ", per edge of its slowest shape"), slowest.first,
+               "a tenth of the edges", slowest.second);
+}
 
 }  // namespace hades::bench

@@ -91,6 +91,11 @@ def main(hades: str, program: str, data: Path, work: Path) -> None:
     train(hades, "Weizmann horses", data / "weizmann-horses", work / "horses.model")
     train(hades, "MSRC-21", data / "msrc21", work / "msrc.model")
     race(program, work / "msrc.model", data / "msrc21" / "val.txt")
+    subprocess.run(
+        [program, "--benchmark_filter=odd_images"],
+        env={**os.environ, "HADES_MODEL": str(work / "msrc.model")},
+        check=True,
+    )
 
 
 if __name__ == "__main__":

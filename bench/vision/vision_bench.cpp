@@ -1,12 +1,15 @@
 // SLIC and whole predictions, from pixels in memory and on one thread. The environment names the
 // model (HADES_MODEL) and the list of labelled images (HADES_IMAGES); against_skimage.py sets both.
+#include <algorithm>
 #include <cstdlib>
 #include <vector>
 
 #include <benchmark/benchmark.h>
 
+#include <hades/core/stopwatch.hpp>
 #include <hades/workflow/segmentation_model.hpp>
 
+#include "figure.hpp"
 #include "scenes.hpp"
 
 namespace hades::bench {
@@ -83,6 +86,45 @@ void prediction_by_width(benchmark::State& state) {
   }
 }
 BENCHMARK(prediction_by_width)->Arg(1000)->Arg(2000)->Arg(4000)->Unit(benchmark::kMillisecond);
+
+Image noise_of(int rows, int columns) {
+  Image image(rows, columns);
+  Random random;
+  for (Rgb& pixel : image.values()) {
+    std::ranges::generate(pixel, [&] { return random.below(256); });
+  }
+  return image;
+}
+
+/// The built-in features of images that are unlike photographs, beside those of a scene.
+void features_of_odd_images(benchmark::State& state) {
+  const char* path = setting(state, "HADES_MODEL");
+  if (path == nullptr) {
+    return;
+  }
+  FeatureExtractor extractor = SegmentationModel::load(path).encoder().extractor;
+  const auto seconds_for = [&](const Image& image, int superpixels = SlicOptions{}.count) {
+    extractor.options.slic.count = superpixels;
+    const Picture picture{image};
+    const Stopwatch clock;
+    benchmark::DoNotOptimize(extractor(picture));
+    return clock.seconds();
+  };
+  const Image scene = scenes::make_scene(750, 1000, 0).image;
+  for ([[maybe_unused]] auto iteration : state) {
+    const double usual = seconds_for(scene);
+    const auto print = [&](const char* image, double seconds) {
+      print_figure(concatenate("Features of ", image), seconds, "a scene of as many pixels", usual);
+    };
+    print("one colour", seconds_for(Image(750, 1000)));
+    print("noise", seconds_for(noise_of(750, 1000)));
+    print("one row of noise", seconds_for(noise_of(1, 750'000)));
+    print("one column of noise", seconds_for(noise_of(750'000, 1)));
+    print_figure("Features of 30,000 superpixels", seconds_for(scene, 30'000), "3,000 superpixels",
+                 seconds_for(scene, 3000));
+  }
+}
+BENCHMARK(features_of_odd_images)->Iterations(1);
 
 }  // namespace
 }  // namespace hades::bench

@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <hades/graph/feature_graph.hpp>
+#include <hades/graph/region_tree.hpp>
 
 TEST_CASE("a hierarchy renumbers its groups, drops repeats and ends in the identity") {
   const hades::Hierarchy hierarchy(4, {{7, 7, 7, 7}, {5, 5, -1, -1}, {0, 0, 1, 1}});
@@ -23,6 +24,7 @@ TEST_CASE("a topology refuses edges out of range and self-loops, and takes repea
   CHECK_THROWS_WITH(hades::Topology(2, {{0, 2}}),
                     "edge 0 joins nodes 0 and 2, but the graph has 2 nodes");
   CHECK_THROWS_WITH(hades::Topology(2, {{0, 1}, {1, 1}}), "edge 1 joins node 1 to itself");
+  CHECK_THROWS_WITH(hades::Topology(1 << 30, {}), doctest::Contains("above the limit"));
   CHECK(hades::Topology(3, {{0, 1}, {1, 0}, {0, 1}}).incident(1).size() == 3);
 }
 
@@ -30,4 +32,10 @@ TEST_CASE("a grid's edges are typed by direction, also in a single column") {
   CHECK(hades::grid_graph(2, 2, {4, 1}).edge_types == std::vector{0, 1, 1, 0});
   CHECK(hades::grid_graph(3, 1, {3, 1}).edge_types == std::vector{1, 1});
   CHECK_THROWS_AS((void)hades::grid_graph(2, 2, {3, 1}), hades::Error);
+}
+
+TEST_CASE("the region tree of a graph without a hierarchy is its nodes") {
+  const hades::FeatureGraph tree = hades::region_tree(hades::grid_graph(2, 2, {4, 1}), 1);
+  CHECK(tree.topology.node_count() == 4);
+  CHECK(tree.topology.edge_count() == 0);
 }

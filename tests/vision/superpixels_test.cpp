@@ -125,8 +125,10 @@ TEST_CASE("agglomeration halves the supernodes and keeps them connected") {
   const RegionGraph graph = make_region_graph(slic(lab), lab);
   const int nodes = graph.topology.node_count();
   const Hierarchy hierarchy = make_hierarchy(Agglomeration{}, graph, nodes);
+  const Hierarchy in_one_round = Agglomeration{}.hierarchy(graph);
   CHECK(hierarchy.level_count() == 6);
   for (int level = 0; level < hierarchy.level_count(); ++level) {
+    CHECK(std::ranges::equal(hierarchy.groups(level), in_one_round.groups(level)));
     CHECK(hierarchy.group_count(level) == nodes >> (hierarchy.finest() - level));
     CHECK(count_pieces(graph.topology, hierarchy.groups(level)) == hierarchy.group_count(level));
   }

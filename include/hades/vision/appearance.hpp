@@ -19,7 +19,7 @@ namespace hades {
 
 /// An image, and any number of dense feature maps of it, such as a neural network's layers.
 struct Picture {
-  Image image;
+  Image image{};
   std::vector<FeatureMap> maps{};
 
   [[nodiscard]] std::vector<int> map_channels() const {

@@ -12,7 +12,7 @@
 namespace hades {
 
 struct Codebook {
-  Projection whitening;
+  Projection whitening{};
   Matrix<float> words{};  ///< One whitened descriptor per row.
   /// A descriptor counts for each word whose squared distance is within this of the nearest's.
   float softness = 1;

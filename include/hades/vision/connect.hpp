@@ -3,50 +3,16 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 #include <utility>
 #include <vector>
 
+#include <hades/graph/disjoint_sets.hpp>
 #include <hades/vision/regions.hpp>
 #include <hades/vision/superpixels.hpp>
 
 namespace hades {
 
 namespace detail {
-
-/// Disjoint sets, each named by its lowest member.
-class PieceSets {
- public:
-  explicit PieceSets(std::size_t count) : parents_(count) {
-    std::iota(parents_.begin(), parents_.end(), 0);
-  }
-
-  int find(int member) {
-    while (parents_[member] != member) {
-      member = parents_[member] = parents_[parents_[member]];
-    }
-    return member;
-  }
-
-  void join(int first, int second) {
-    const int one = find(first);
-    const int other = find(second);
-    parents_[std::max(one, other)] = std::min(one, other);
-  }
-
-  /// Each member's set, numbered from 0 in the order of the lowest members.
-  [[nodiscard]] std::vector<int> numbers() const {
-    std::vector<int> numbers(parents_.size());
-    int count = 0;
-    for (int member = 0; member < std::ssize(parents_); ++member) {
-      numbers[member] = parents_[member] == member ? count++ : numbers[parents_[member]];
-    }
-    return numbers;
-  }
-
- private:
-  std::vector<int> parents_;
-};
 
 /// Replaces each id by its new one, and fuses the stripes that then continue each other.
 inline void renumber(Superpixels& superpixels, const std::vector<int>& new_ids) {
@@ -67,7 +33,7 @@ inline void renumber(Superpixels& superpixels, const std::vector<int>& new_ids) 
 /// Gives each 4-connected piece of a cluster an id of its own.
 inline void split_into_pieces(Superpixels& clusters) {
   std::vector<Stripe>& stripes = clusters.stripes;
-  PieceSets pieces(stripes.size());
+  DisjointSets pieces(stripes.size());
   for_each_contact(stripes, [&](int first, int second) {
     if (stripes[first].id == stripes[second].id) {
       pieces.join(first, second);
@@ -101,7 +67,7 @@ inline bool absorb_small_pieces(Superpixels& pieces, const LabImage& lab, double
       closest[other] = std::min(closest[other], {distance, one});
     }
   });
-  PieceSets joined(pieces.count);
+  DisjointSets joined(pieces.count);
   for (int piece = 0; piece < pieces.count; ++piece) {
     joined.join(piece, closest[piece].second);
   }

@@ -16,7 +16,7 @@ namespace hades {
 struct FeatureMap {
   int rows = 0;
   int columns = 0;
-  Matrix<float> cells;  ///< One row per cell, in reading order; one column per channel.
+  Matrix<float> cells{};  ///< One row per cell, in reading order; one column per channel.
 
   [[nodiscard]] int channels() const { return cells.columns(); }
 };

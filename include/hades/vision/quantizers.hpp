@@ -5,10 +5,11 @@
 #include <bit>
 #include <functional>
 #include <queue>
-#include <tuple>
+#include <utility>
 #include <vector>
 
-#include <hades/vision/connect.hpp>
+#include <hades/graph/disjoint_sets.hpp>
+#include <hades/graph/hierarchy.hpp>
 #include <hades/vision/regions.hpp>
 
 namespace hades {
@@ -30,10 +31,21 @@ struct Agglomeration {
   }
 
   void assign(const RegionGraph& graph, int level, std::vector<int>& groups) const {
+    groups = std::move(merge_down_to(graph, level)[level]);
+  }
+
+  /// What `make_hierarchy` gives, from one round of merging for all levels.
+  [[nodiscard]] Hierarchy hierarchy(const RegionGraph& graph) const {
+    return {graph.topology.node_count(), merge_down_to(graph, 0)};
+  }
+
+ private:
+  /// The groups of each level from the finest to `coarsest`; coarser levels are left empty.
+  [[nodiscard]] std::vector<std::vector<int>> merge_down_to(const RegionGraph& graph,
+                                                            int coarsest) const {
     const int nodes = graph.topology.node_count();
-    const int wanted = nodes >> (level_count(graph) - 1 - level);
     std::vector<PixelRegion> regions = graph.regions;
-    detail::PieceSets sets(nodes);
+    detail::DisjointSets sets(nodes);
 
     // An entry whose cost has risen since it was queued goes back in at the new cost.
     using Candidate = std::pair<double, int>;
@@ -42,26 +54,35 @@ struct Agglomeration {
       const Edge edge = graph.topology.edge(index);
       queue.emplace(cost(regions[edge.from], regions[edge.to]), index);
     }
-    for (int left = nodes; left > wanted && !queue.empty();) {
+    const auto try_cheapest = [&] {
       const auto [queued_cost, index] = queue.top();
       queue.pop();
       const int from = sets.find(graph.topology.edge(index).from);
       const int to = sets.find(graph.topology.edge(index).to);
       if (from == to) {
-        continue;
+        return false;
       }
       if (const double now = cost(regions[from], regions[to]); now > queued_cost) {
         queue.emplace(now, index);
-        continue;
+        return false;
       }
       sets.join(from, to);
       regions[std::min(from, to)] += regions[std::max(from, to)];
-      --left;
+      return true;
+    };
+
+    std::vector<std::vector<int>> levels(level_count(graph));
+    int left = nodes;
+    int wanted = nodes;
+    for (int level = level_count(graph) - 1; level >= coarsest; --level, wanted /= 2) {
+      while (left > wanted && !queue.empty()) {
+        left -= try_cheapest() ? 1 : 0;
+      }
+      levels[level] = sets.numbers();
     }
-    groups = sets.numbers();
+    return levels;
   }
 
- private:
   /// Ward's criterion, with the bias: (contrast + bias)^2 * area_1 * area_2 / (area_1 + area_2).
   [[nodiscard]] double cost(const PixelRegion& first, const PixelRegion& second) const {
     const double distance = contrast(first, second) + size_bias;

@@ -69,8 +69,8 @@ class PixelRegion {
 struct RegionGraph {
   int rows = 0;  ///< The image's size in pixels.
   int columns = 0;
-  std::vector<PixelRegion> regions;
-  Topology topology;
+  std::vector<PixelRegion> regions{};
+  Topology topology{};
 };
 
 [[nodiscard]] inline RegionGraph make_region_graph(const Superpixels& superpixels,

@@ -28,7 +28,7 @@ struct Superpixels {
   int rows = 0;
   int columns = 0;
   int count = 0;
-  std::vector<Stripe> stripes;
+  std::vector<Stripe> stripes{};
 
   bool operator==(const Superpixels&) const = default;
 };

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <hades/core/error.hpp>
@@ -14,10 +16,12 @@ namespace hades {
 
 namespace detail {
 
-/// The places that a sink has written to, repeats included.
+/// A buffer's sum, and the places that its sinks have written to, repeats included.
 struct Footprint {
+  std::vector<double> dense;
   std::vector<Run> runs;
   std::vector<int> singles;
+  std::vector<double> listed;  ///< The singles' values, where a sink lists them in place of adding.
 };
 
 }  // namespace detail
@@ -27,13 +31,17 @@ struct Footprint {
 class FeatureSink {
  public:
   /// A sink that adds straight into `dense`.
-  explicit FeatureSink(std::span<double> dense, detail::Footprint* footprint = nullptr)
-      : dense_(dense), footprint_(footprint) {}
+  explicit FeatureSink(std::span<double> dense)
+      : dense_(dense.data()), dimension_(std::ssize(dense)) {}
 
   /// features[index] += value
   void add(Eigen::Index index, double value) const {
     check(index, 1);
-    dense_[index] += scale_ * value;
+    if (lists()) {
+      footprint_->listed.push_back(scale_ * value);
+    } else {
+      dense_[index] += scale_ * value;
+    }
     if (footprint_ != nullptr) {
       footprint_->singles.push_back(static_cast<int>(index));
     }
@@ -42,38 +50,47 @@ class FeatureSink {
   /// features[start + i] += run[i], for any Eigen vector expression.
   template <class Derived>
   void add(Eigen::Index start, const Eigen::MatrixBase<Derived>& run) const {
-    check(start, run.size());
     // A fixed size is kept, or g++ warns of packets that are wider than a short vector.
     using Target = Eigen::Map<Eigen::Matrix<double, Derived::SizeAtCompileTime, 1>>;
-    Target(dense_.data() + start, run.size()) += scale_ * run.template cast<double>();
-    if (footprint_ != nullptr) {
-      footprint_->runs.push_back({static_cast<int>(start), static_cast<int>(run.size())});
-    }
+    Target(place_run(start, run.size()), run.size()) += scale_ * run.template cast<double>();
   }
 
   /// features[offset + stride * entry.index] += entry.value, for each entry.
   void add(Eigen::Index offset, std::span<const SparseEntry> entries, int stride = 1) const {
-    int* written = nullptr;
-    if (footprint_ != nullptr) {
-      footprint_->singles.resize(footprint_->singles.size() + entries.size());
-      written = footprint_->singles.data() + footprint_->singles.size() - entries.size();
-    }
     const double scale = scale_;
+    const auto index_of = [&](SparseEntry entry) {
+      return offset + Eigen::Index{stride} * entry.index;
+    };
+    int* written = footprint_ != nullptr ? extend(footprint_->singles, entries.size()) : nullptr;
+    if (lists()) {
+      double* listed = extend(footprint_->listed, entries.size());
+      for (const SparseEntry entry : entries) {
+        check(index_of(entry), 1);
+        *written++ = static_cast<int>(index_of(entry));
+        *listed++ = scale * entry.value;
+      }
+      return;
+    }
     for (const SparseEntry entry : entries) {
-      const Eigen::Index index = offset + Eigen::Index{stride} * entry.index;
-      check(index, 1);
-      dense_[index] += scale * entry.value;
+      check(index_of(entry), 1);
+      dense_[index_of(entry)] += scale * entry.value;
       if (written != nullptr) {
-        *written++ = static_cast<int>(index);
+        *written++ = static_cast<int>(index_of(entry));
       }
     }
   }
 
   /// features += vector
   void add(const SparseVector& vector) const {
-    vector.add_to(dense_.data(), scale_);
+    if (lists()) {
+      const auto add_part = [this](int index, auto part) { add(index, part); };
+      vector.for_each(add_part, add_part);
+      return;
+    }
+    vector.add_to(dense_, scale_);
     if (footprint_ != nullptr) {
-      auto& [runs, singles] = *footprint_;
+      auto& runs = footprint_->runs;
+      auto& singles = footprint_->singles;
       runs.insert(runs.end(), vector.runs.begin(), vector.runs.end());
       singles.insert(singles.end(), vector.singles.begin(), vector.singles.end());
     }
@@ -87,15 +104,42 @@ class FeatureSink {
   }
 
  private:
+  friend class FeatureBuffer;
+
+  FeatureSink(double* dense, int dimension, detail::Footprint& footprint)
+      : dense_(dense), dimension_(dimension), footprint_(&footprint) {}
+
+  [[nodiscard]] bool lists() const { return dense_ == nullptr && footprint_ != nullptr; }
+
   void check(Eigen::Index start, Eigen::Index length) const {
-    if (start < 0 || start + length > std::ssize(dense_)) [[unlikely]] {
+    if (start < 0 || start + length > dimension_) [[unlikely]] {
       fail("feature index ", start < 0 ? start : start + length - 1,
-           " is outside the problem's dimension of ", dense_.size());
+           " is outside the problem's dimension of ", dimension_);
     }
   }
 
-  std::span<double> dense_;
-  detail::Footprint* footprint_;
+  /// Notes a run, and returns where its values go.
+  [[nodiscard]] double* place_run(Eigen::Index start, Eigen::Index length) const {
+    check(start, length);
+    if (footprint_ == nullptr) {
+      return dense_ + start;
+    }
+    footprint_->runs.push_back({static_cast<int>(start), static_cast<int>(length)});
+    if (start + length > std::ssize(footprint_->dense)) [[unlikely]] {
+      footprint_->dense.resize(start + length);
+    }
+    return footprint_->dense.data() + start;
+  }
+
+  template <class Value>
+  static Value* extend(std::vector<Value>& values, std::size_t count) {
+    values.resize(values.size() + count);
+    return values.data() + values.size() - count;
+  }
+
+  double* dense_;  ///< Null in a sink that lists its single entries.
+  Eigen::Index dimension_;
+  detail::Footprint* footprint_ = nullptr;
   double scale_ = 1;
 };
 
@@ -106,39 +150,70 @@ class FeatureBuffer {
 
   /// The storage is made on first use, so an idle thread's buffer takes no memory.
   [[nodiscard]] FeatureSink sink() {
-    dense_.resize(dimension_);
-    return FeatureSink(dense_, &footprint_);
+    footprint_.dense.resize(dimension_);
+    return {footprint_.dense.data(), dimension_, footprint_};
+  }
+
+  /// A sink for a sum that only `take` will read. In a large dimension it lists single entries,
+  /// which spares a cache miss for each, and the memory of a weight vector. Take the sum before
+  /// changing from one kind of sink to the other.
+  [[nodiscard]] FeatureSink compact_sink() {
+    constexpr int cached_dimension = 1 << 16;
+    return dimension_ <= cached_dimension ? sink() : FeatureSink(nullptr, dimension_, footprint_);
   }
 
   [[nodiscard]] int dimension() const { return dimension_; }
 
   /// The sum so far, over the whole dimension.
-  [[nodiscard]] const double* data() const { return dense_.data(); }
+  [[nodiscard]] const double* data() const { return footprint_.dense.data(); }
 
   /// Moves the sum into `vector` and leaves the buffer at zero.
   void take(SparseVector& vector) {
     vector.clear();
+    join_runs(vector.runs);
+    if (!footprint_.listed.empty()) {
+      add_listed_to(vector.runs);
+    }
     take_runs(vector);
-    take_singles(vector);
+    if (footprint_.listed.empty()) {
+      take_singles(vector);
+    } else {
+      take_listed(vector);
+    }
+    footprint_.singles.clear();
+    footprint_.listed.clear();
   }
 
  private:
-  void take_runs(SparseVector& vector) {
+  void join_runs(std::vector<Run>& joined) {
     std::ranges::sort(footprint_.runs, {}, &Run::start);
     for (const Run run : footprint_.runs) {
-      if (vector.runs.empty() || run.start > vector.runs.back().end()) {
-        vector.runs.push_back(run);
+      if (joined.empty() || run.start > joined.back().end()) {
+        joined.push_back(run);
       } else {
-        Run& last = vector.runs.back();
-        last.length = std::max(last.end(), run.end()) - last.start;
+        joined.back().length = std::max(joined.back().end(), run.end()) - joined.back().start;
       }
     }
+    footprint_.runs.clear();
+  }
+
+  /// Moves the value of each listed entry that lies in a run into that run.
+  void add_listed_to(std::span<const Run> runs) {
+    for (std::size_t entry = 0; !runs.empty() && entry < footprint_.listed.size(); ++entry) {
+      const int index = footprint_.singles[entry];
+      if (index < runs.back().end() &&
+          std::ranges::upper_bound(runs, index, {}, &Run::end)->start <= index) {
+        footprint_.dense[index] += std::exchange(footprint_.listed[entry], 0);
+      }
+    }
+  }
+
+  void take_runs(SparseVector& vector) {
     for (const Run run : vector.runs) {
-      const auto first = dense_.begin() + run.start;
+      const auto first = footprint_.dense.begin() + run.start;
       vector.values.insert(vector.values.end(), first, first + run.length);
       std::fill_n(first, run.length, 0.0);
     }
-    footprint_.runs.clear();
   }
 
   /// An index that was already taken reads as zero, so skipping zeros also skips repeats.
@@ -148,20 +223,52 @@ class FeatureBuffer {
     double* values = vector.values.data() + run_values;
     std::size_t kept = 0;
     for (const int index : footprint_.singles) {
-      const double value = dense_[index];
-      dense_[index] = 0;
+      const double value = footprint_.dense[index];
+      footprint_.dense[index] = 0;
       values[kept] = value;
       footprint_.singles[kept] = index;
       kept += value != 0 ? 1 : 0;
     }
     vector.values.resize(run_values + kept);
     vector.singles.assign(footprint_.singles.data(), footprint_.singles.data() + kept);
-    footprint_.singles.clear();
+  }
+
+  /// Repeats meet in a hash table that is just large enough, and so stays in the cache.
+  void take_listed(SparseVector& vector) {
+    constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;  // Times 2^64; it scatters indices.
+    const std::size_t count = footprint_.listed.size();
+    // A collision costs more than clearing several slots, until the table outgrows the cache.
+    const int bits = static_cast<int>(std::bit_width(count)) + (count < 2048 ? 3 : 1);
+    slots_.assign(std::size_t{1} << bits, -1);
+    const std::size_t mask = slots_.size() - 1;
+    int* const indices = footprint_.singles.data();
+    double* const values = footprint_.listed.data();
+    int kept = 0;
+    for (std::size_t entry = 0; entry < count; ++entry) {
+      const int index = indices[entry];
+      const double value = values[entry];
+      if (value == 0) {
+        continue;
+      }
+      std::size_t slot = index * golden_ratio >> (64 - bits);
+      while (slots_[slot] >= 0 && indices[slots_[slot]] != index) {
+        slot = (slot + 1) & mask;
+      }
+      if (slots_[slot] >= 0) {
+        values[slots_[slot]] += value;
+      } else {
+        slots_[slot] = kept;
+        indices[kept] = index;
+        values[kept++] = value;
+      }
+    }
+    vector.singles.assign(indices, indices + kept);
+    vector.values.insert(vector.values.end(), values, values + kept);
   }
 
   int dimension_;
-  std::vector<double> dense_;
   detail::Footprint footprint_;
+  std::vector<int> slots_;  ///< Places among the kept entries, or -1.
 };
 
 }  // namespace hades

@@ -52,7 +52,7 @@ struct alignas(128) Decoder {
     if constexpr (HasValue<Oracle, OutputOf<P>>) {
       value = oracle.value(output) - oracle.value(example->truth);
     } else {
-      add_difference(buffer.sink());
+      add_difference(buffer.compact_sink());
       buffer.take(scratch);
       value = loss() - scratch.dot(weights.data());
     }
@@ -63,7 +63,7 @@ struct alignas(128) Decoder {
   /// Sets `psi` for the output that was just decoded and returns its loss. The truth, with both
   /// zero, stands in for an output that is worse than it.
   double take_violation(SparseVector& psi) {
-    add_difference(buffer.sink());
+    add_difference(buffer.compact_sink());
     buffer.take(psi);
     const double output_loss = loss();
     const double hinge = output_loss - psi.dot(weights.data());

@@ -60,7 +60,7 @@ template <StructuredProblem P, Executor E>
     const ExampleOf<P>& example = examples[index];
     Decoder<P>& decoder = decoders[worker];
     const auto projected = [&](const OutputOf<P>& y) {
-      problem.add_features(example.input, y, decoder.buffer.sink());
+      problem.add_features(example.input, y, decoder.buffer.compact_sink());
       decoder.buffer.take(decoder.scratch);
       return project_features(decoder.scratch);
     };

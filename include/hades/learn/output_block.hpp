@@ -146,7 +146,7 @@ class OutputBlock {
   static void take_difference(auto& decoder, const Output& plus, const Output& minus,
                               SparseVector& difference) {
     add_feature_difference(*decoder.problem, decoder.example->input, plus, minus,
-                           decoder.buffer.sink());
+                           decoder.buffer.compact_sink());
     decoder.buffer.take(difference);
   }
 

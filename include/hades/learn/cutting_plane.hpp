@@ -53,13 +53,15 @@ class WholeSetDecoder {
         group_(group_of(executor)),
         total_(count_examples(group_, examples.size())),
         decoders_(make_decoders(problem, executor.workers(), make_oracle<P>)),
-        parts_(std::min<std::size_t>(examples.size(), 256)) {}
+        parts_(std::min<std::size_t>(examples.size(), 256)),
+        sum_(problem.dimension()) {}
 
   /// Decodes every example at `weights`, unless the monitor ends the run first. Ranks meet only at
   /// the end, so they finish each sweep.
   void sweep(Monitor& monitor) {
     const double passes = monitor.progress.passes;
     loss_ = 0;
+    std::ranges::fill(sum_, 0);
     for (int done = 0; done < count() && monitor.running();) {
       const int size = std::min(static_cast<int>(parts_.size()), count() - done);
       executor_.for_each(size, [&](int slot, int worker) {
@@ -68,7 +70,7 @@ class WholeSetDecoder {
       });
       for (int slot = 0; slot < size; ++slot) {
         const double share = examples_[done + slot].weight / total_;
-        buffer.sink().scaled(share).add(parts_[slot].psi);
+        parts_[slot].psi.add_to(sum_.data(), share);
         loss_ += share * parts_[slot].loss;
       }
       done += size;
@@ -77,12 +79,24 @@ class WholeSetDecoder {
       }
     }
     if (group_.size() > 1) {
-      add_ranks();
+      group_.sum(sum_);
+      loss_ = group_.total(loss_);
     }
   }
 
-  /// The sweep has left the plane in `buffer` already.
-  static void add_difference(FeatureSink /*out*/) {}
+  /// Adds the plane of the last sweep, entry by entry if most of it is zero.
+  void add_difference(FeatureSink out) const {
+    if (2 * std::ranges::count(sum_, 0.0) < std::ssize(sum_)) {
+      out.add(0, view(sum_));
+      return;
+    }
+    for (int index = 0; index < std::ssize(sum_); ++index) {
+      if (sum_[index] != 0) {
+        out.add(index, sum_[index]);
+      }
+    }
+  }
+
   [[nodiscard]] double loss() const { return loss_; }
 
   FeatureBuffer buffer;
@@ -96,16 +110,6 @@ class WholeSetDecoder {
 
   [[nodiscard]] int count() const { return static_cast<int>(examples_.size()); }
 
-  void add_ranks() {
-    SparseVector own;
-    buffer.take(own);
-    std::vector<double> plane(buffer.dimension());
-    own.add_to(plane.data(), 1);
-    group_.sum(plane);
-    buffer.sink().add(0, view(plane));
-    loss_ = group_.total(loss_);
-  }
-
   void decode(const ExampleOf<P>& example, Decoder<P>& decoder, Part& part) const {
     decoder.decode(decoder.bind(weights, example));
     part.loss = decoder.take_violation(part.psi);
@@ -117,6 +121,7 @@ class WholeSetDecoder {
   int total_;
   std::vector<Decoder<P>> decoders_;
   std::vector<Part> parts_;
+  std::vector<double> sum_;
   double loss_ = 0;
 };
 

@@ -24,8 +24,9 @@ struct BcfwOptions {
   double sample_fraction = 1;  ///< The share of the examples that one round visits.
   Averaging averaging = Averaging::recent;
 
-  /// Examples decoded at the same weights, and so the most threads that can help.
-  int batch_size = 16;
+  /// Examples decoded at the same weights, and so the most threads that can help. 0 means 16, or
+  /// an eighth of the examples if that is fewer.
+  int batch_size = 0;
   /// Past outputs kept per example, between which steps move mass. With 0, steps are plain.
   /// Where the oracle has `value`, any other size keeps just the outputs that have mass.
   int cache_size = 6;

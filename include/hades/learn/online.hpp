@@ -26,7 +26,7 @@ struct OnlineOptions {
   std::uint64_t seed = 0;
   std::vector<Sign> signs{};  ///< One constraint per weight, or none.
   Sampling sampling = Sampling::permuted;
-  int batch_size = 16;  ///< Examples decoded at the same weights.
+  int batch_size = 0;  ///< As in BcfwOptions.
 
   std::vector<double> start{};  ///< The first weights; empty means zero.
   Checkpoint checkpoint{};
@@ -55,7 +55,8 @@ struct OnlineOptions {
 namespace detail {
 
 /// With the rate 1 / (lambda t), the weights after t steps are the sum of the steps' psi over
-/// lambda t. Dividing anew takes time in proportion to the dimension, so t here lags by up to 1%.
+/// lambda t. Dividing anew takes time in proportion to the dimension, so t here lags: by 1%,
+/// or by as many steps as outweigh that time, but never by more than half.
 struct SubgradientRule {
   static constexpr Averaging averaging = Averaging::weighted;
   static constexpr std::string_view name = "subgradient";
@@ -73,7 +74,10 @@ struct SubgradientRule {
 
   /// Returns the rate of the next step.
   double start_step(Iterate& iterate) {
-    if (++steps > 1.01 * divisor) {
+    constexpr double weights_per_step = 500;
+    const double lag =
+        std::clamp(iterate.weights().size() / weights_per_step, divisor / 100, divisor);
+    if (++steps > divisor + lag) {
       iterate.scale(divisor / steps);
       divisor = steps;
     }
@@ -93,7 +97,8 @@ struct PerceptronRule {
     const P& problem = *decoder.problem;
     const OutputOf<P> y = problem.predict(w, example.input);
     if (problem.loss(example.truth, y) > 0) {
-      add_feature_difference(problem, example.input, example.truth, y, decoder.buffer.sink());
+      add_feature_difference(problem, example.input, example.truth, y,
+                             decoder.buffer.compact_sink());
     }
     decoder.buffer.take(psi);
     require_finite(psi.squared_norm());
@@ -117,7 +122,7 @@ class OnlineRun {
                  options.seed ^ mix_bits(group_.share().index)),
         rule_{options.lambda, options.start.empty() ? 0.0 : std::ssize(examples)},
         decoders_(make_decoders(problem, executor.workers(), make_oracle<P>)),
-        differences_(options.batch_size) {
+        differences_(batch_size_for(options.batch_size, std::ssize(examples))) {
     validate_start(options.start, static_cast<int>(problem.dimension()));
     if (!options.start.empty()) {
       iterate_.assign(options.start);
@@ -158,7 +163,7 @@ class OnlineRun {
       sampler_.start_round();
     }
     const std::span<const int> batch =
-        sampler_.next_batch(options_.batch_size, options_.stop.max_passes);
+        sampler_.next_batch(static_cast<int>(differences_.size()), options_.stop.max_passes);
     const auto find = [&](int slot, int worker) {
       for_example(group_.share().number(batch[slot]), [&] {
         Rule::find_difference(decoders_[worker], iterate_.weights(), examples_[batch[slot]],

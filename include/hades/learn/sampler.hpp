@@ -29,11 +29,17 @@ enum class Sampling {
 }
 
 inline void validate_batch_size(int size) {
-  require<OptionError>(size >= 1 && size <= 65536, "the batch size must be from 1 to 65536, not ",
+  require<OptionError>(size >= 0 && size <= 65536, "the batch size must be from 0 to 65536, not ",
                        size);
 }
 
 namespace detail {
+
+/// What a batch size of 0 stands for. Examples that are decoded together all correct the same
+/// errors, so a batch that is a large part of them wastes most of its visits.
+[[nodiscard]] inline int batch_size_for(int chosen, std::int64_t examples) {
+  return chosen > 0 ? chosen : static_cast<int>(std::clamp<std::int64_t>(examples / 8, 1, 16));
+}
 
 /// Deals out rounds of `fraction` times the examples, and each round in batches.
 class Sampler {

@@ -19,7 +19,8 @@ class ShardedSteps {
   ShardedSteps(const P& problem, Examples<P> examples, const BcfwOptions& options,
                const S& schedule, const E& executor, const Sharding& sharding)
       : group_(group_of(executor)),
-        crew_(problem, options.batch_size, executor),
+        crew_(problem, batch_size_for(options.batch_size, count_examples(group_, examples.size())),
+              executor),
         merger_(sharding, group_, static_cast<int>(problem.dimension()),
                 signs_for(problem, options.signs)) {
     const int total = count_examples(group_, examples.size());
@@ -36,7 +37,7 @@ class ShardedSteps {
     double rounds = std::ceil(1 / options.sample_fraction - rounding);
     if (sharding.short_rounds) {
       // Shards wait for the slowest, which costs more the fewer visits a round has.
-      const double balanced = std::max(4, shard_size / options.batch_size);
+      const double balanced = std::max(4, shard_size / batch_size_for(options.batch_size, total));
       rounds = std::max(rounds, std::min(balanced, affordable_rounds(problem, examples) / count));
     }
     rounds_per_pass_ = static_cast<int>(std::clamp<double>(rounds, 1, shard_size));
@@ -115,7 +116,7 @@ class ShardedSteps {
     for (int index = 0; index < std::ssize(examples); ++index) {
       const ExampleOf<P>& example = examples[index];
       for_example(group_.share().number(index), [&] {
-        problem.add_features(example.input, example.truth, decoder.buffer.sink());
+        problem.add_features(example.input, example.truth, decoder.buffer.compact_sink());
         decoder.buffer.take(decoder.scratch);
         work += per_feature * decoder.scratch.size();
         if constexpr (HasCost<OracleOf<P>>) {

@@ -93,6 +93,39 @@ TEST_CASE("every width of label panel decodes exactly") {
   }
 }
 
+/// The best score of any labelling, by trying every step.
+double best_score(const ChainCrf& crf, Weights w, const Sequence& x) {
+  ChainScores scores(crf.layout());
+  scores.bind(w, x);
+  const int labels = crf.labels();
+  std::vector<double> best(scores.emissions().row(0).begin(), scores.emissions().row(0).end());
+  for (int position = 1; position < x.length(); ++position) {
+    const double* const table = scores.transitions(position);
+    std::vector<double> next(labels, forbidden_score);
+    for (int pair = 0; pair < labels * labels; ++pair) {
+      const int label = pair % labels;
+      next[label] = std::max(
+          next[label], best[pair / labels] + table[pair] + scores.emissions()(position, label));
+    }
+    best = next;
+  }
+  return std::ranges::max(best);
+}
+
+TEST_CASE("pruning among many labels keeps the best labelling") {
+  Random random(7);
+  for (int trial = 0; trial < 40; ++trial) {
+    ChainOptions options = every_kind_of_feature(33 + trial);
+    options.transition_features = trial % 3 == 0 ? 1 : 0;
+    const std::vector examples{random_sequence(options, 30, random)};
+    const ChainCrf crf(trial % 2 == 0 ? options : with_seen_pairs(options, examples));
+    std::vector<double> w = normal_weights(crf.dimension(), random);
+    view(w).head(crf.layout().emissions().end()) *= trial % 5;
+    const Sequence& x = examples[0].input;
+    CHECK(score_by_features(crf, w, x, crf.predict(w, x)) == Approx(best_score(crf, w, x)));
+  }
+}
+
 TEST_CASE("k-best decoding lists the allowed labellings in order") {
   Random random(3);
   const ChainOptions options = every_kind_of_feature(3);

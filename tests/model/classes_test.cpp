@@ -150,6 +150,27 @@ TEST_CASE("past enumeration, a tree of labels is exact and all pairs give a vali
   }
 }
 
+TEST_CASE("settled labels pass their pairs on to the open ones") {
+  Random random(5);
+  constexpr int labels = LabelSetDecoder::most_enumerated + 4;
+  std::vector<Edge> path;
+  for (int label = 1; label < labels; ++label) {
+    path.push_back({label, label - 1});
+  }
+  const Multilabel model({.labels = labels, .pairs = path});
+  std::vector<double> gains(labels);
+  std::vector<double> pair_gains(labels - 1);
+  std::ranges::generate(gains, [&] { return random.uniform(0.6, 1); });
+  std::ranges::generate(pair_gains, [&] { return random.uniform(-2, -1); });
+  gains[0] = 5;
+  pair_gains[0] = -0.5;
+  gains[9] = -5;
+  std::vector<double> w = gains;
+  w.insert(w.end(), pair_gains.begin(), pair_gains.end());
+  CHECK(score_by_features(model, w, {}, model.predict(w, {})) ==
+        doctest::Approx(best_set_value(gains, model.pairs(), pair_gains)));
+}
+
 TEST_CASE("a multilabel mask forces labels in and out") {
   const Multilabel model({.labels = 3, .pairs = {{0, 2}}});
   const std::vector<double> w{-5, 1, -1, 2};

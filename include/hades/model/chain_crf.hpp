@@ -10,6 +10,7 @@
 #include <hades/model/chain_likelihood.hpp>
 #include <hades/model/chain_scores.hpp>
 #include <hades/model/label_mask.hpp>
+#include <hades/model/posterior.hpp>
 #include <hades/model/viterbi.hpp>
 
 namespace hades {
@@ -21,11 +22,11 @@ class ChainCrf {
 
   class Oracle {
    public:
-    explicit Oracle(const ChainCrf& model) : model_(&model) {}
+    explicit Oracle(const ChainCrf& model) : model_(&model), scores_(model.layout_) {}
 
     /// The loss is the cost of every token, less that of the right ones: one entry a token.
     int bind(Weights w, const Sequence& x, const Output& truth) {
-      scores_.bind(model_->layout_, w, x);
+      scores_.bind(w, x);
       largest_loss_ = 0;
       for (int position = 0; position < scores_.length(); ++position) {
         const double cost = model_->loss_.cost(truth[position], scores_.length());
@@ -145,8 +146,8 @@ class ChainCrf {
                                           const LabelMask& allowed) const {
     validate_weights(w, dimension());
     layout_.validate(x);
-    ChainScores scores;
-    scores.bind(layout_, w, x);
+    ChainScores scores(layout_);
+    scores.bind(w, x);
     apply_mask(allowed, scores.emissions());
     return scores;
   }

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include <hades/model/chain_scores.hpp>
+#include <hades/model/chain_layout.hpp>
 #include <hades/model/scorer_derivative.hpp>
 
 namespace hades {

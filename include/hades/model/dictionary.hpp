@@ -132,9 +132,14 @@ class Dictionary {
   void grow() {
     std::vector<Slot> old(2 * slots_.size());
     old.swap(slots_);
+    const std::size_t mask = slots_.size() - 1;
     for (const Slot slot : old) {
       if (slot.number != absent) {
-        slots_[slot_of(name(slot.number), slot.hash)] = slot;
+        std::size_t place = slot.hash & mask;
+        while (slots_[place].number != absent) {
+          place = (place + 1) & mask;
+        }
+        slots_[place] = slot;
       }
     }
   }

@@ -14,6 +14,7 @@
 #include <hades/model/graph_likelihood.hpp>
 #include <hades/model/graph_oracle.hpp>
 #include <hades/model/label_mask.hpp>
+#include <hades/model/posterior.hpp>
 
 namespace hades {
 
@@ -113,7 +114,7 @@ class GraphCrf {
   /// the solver's own constraints, such as connectivity.
   [[nodiscard]] Posterior posterior(Weights w, const FeatureGraph& graph,
                                     const LabelMask& allowed = {}) const {
-    require(w.size() == dimension(), "there are ", w.size(), " weights, expected ", dimension());
+    validate_weights(w, dimension());
     graph.validate();
     layout_.validate(graph);
     detail::ScaledSumProduct sums(labels());
@@ -129,7 +130,7 @@ class GraphCrf {
  private:
   [[nodiscard]] PairwiseModel<Scalar> energy_of_nodes(Weights w, const FeatureGraph& graph,
                                                       std::span<const int> nodes) const {
-    require(w.size() == dimension(), "there are ", w.size(), " weights, expected ", dimension());
+    validate_weights(w, dimension());
     layout_.validate(graph);
     GraphEnergy<Scalar> builder(layout_);
     builder.bind(w, graph.shared_features);

@@ -21,8 +21,8 @@ struct GraphCrfOptions {
   int node_features = 0;
   int shared_features = 0;
   int edge_types = 1;  ///< With 0 the model is unary only.
-  int edge_features =
-      0;  ///< Each type has a table per edge feature, or one table if there is none.
+  /// Each type has a table per edge feature, or one table if there is none.
+  int edge_features = 0;
   std::vector<int> symmetric_types{};  ///< Types whose edges have no direction.
   double pairwise_scale = 1;           ///< Multiplies the edges' features.
   /// Constrains every table to at least 0 on its diagonal and at most 0 off it. With two labels the

@@ -19,22 +19,6 @@
 
 namespace hades {
 
-/// The most labels that a model may have.
-inline constexpr int max_classes = 1 << 20;
-
-inline void validate_label(int label, int labels) {
-  require(label >= 0 && label < labels, "label ", label, " is outside 0..", labels - 1);
-}
-
-inline void validate_entries(std::span<const SparseEntry> entries, int features) {
-  for (const SparseEntry entry : entries) {
-    require(entry.index >= 0 && entry.index < features, "sparse feature ", entry.index,
-            " is outside the model's ", features, " features");
-    require(std::isfinite(entry.value), "sparse feature ", entry.index, " is ", entry.value,
-            ", expected a finite number");
-  }
-}
-
 /// The first weights of a model: dense ones as [label][feature], so that an update is one run;
 /// sparse ones as [feature][label], so that scoring is one vector operation per entry; then, with
 /// `bias`, a constant per label.

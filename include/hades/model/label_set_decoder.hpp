@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <numeric>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <hades/core/matrix.hpp>
@@ -28,19 +29,31 @@ class LabelSetDecoder {
   double decode(std::span<const double> gains, const Topology& pairs, const double* pair_gains,
                 std::vector<int>& y) {
     y.clear();
-    settle(gains, pairs, pair_gains, y);
-    if (std::ssize(open_) > most_enumerated) {
-      return pass_messages(gains, pairs, pair_gains, y);
+    if (pairs.edge_count() == 0) {
+      choose_gainful(gains, y);
+      return 0;
     }
-    if (!open_.empty()) {
+    settle(gains, pairs, pair_gains, y);
+    double excess = 0;
+    if (std::ssize(open_) > most_enumerated) {
+      excess = pass_messages(pairs, pair_gains, y);
+    } else if (!open_.empty()) {
       enumerate(pairs, pair_gains, y);
     }
     std::ranges::sort(y);
-    return 0;
+    return excess;
   }
 
  private:
   static constexpr int settled = -1;
+
+  static void choose_gainful(std::span<const double> gains, std::vector<int>& chosen) {
+    for (int label = 0; label < std::ssize(gains); ++label) {
+      if (gains[label] > 0) {
+        chosen.push_back(label);
+      }
+    }
+  }
 
   /// Afterwards `gains_` of an open label includes its pairs with the labels in `chosen`.
   void settle(std::span<const double> gains, const Topology& pairs, const double* pair_gains,
@@ -68,14 +81,14 @@ class LabelSetDecoder {
     do {
       std::ranges::for_each(open_, try_to_settle);
     } while (std::erase_if(open_, [&](int label) { return places_[label] == settled; }) > 0);
+    for (int place = 0; place < std::ssize(open_); ++place) {
+      places_[open_[place]] = place;
+    }
   }
 
   /// Bit b of a subset stands for open_[b]. Each label doubles the table of values.
   void enumerate(const Topology& pairs, const double* pair_gains, std::vector<int>& chosen) {
     const int count = static_cast<int>(open_.size());
-    for (int bit = 0; bit < count; ++bit) {
-      places_[open_[bit]] = bit;
-    }
     values_.resize(std::size_t{1} << count);
     VectorView<double> values = view(values_);
     values[0] = 0;
@@ -101,32 +114,49 @@ class LabelSetDecoder {
     }
   }
 
-  double pass_messages(std::span<const double> gains, const Topology& pairs,
-                       const double* pair_gains, std::vector<int>& y) {
-    energy_.reset(pairs, 2);
-    energy_.tables().clear();
-    const int reward = energy_.tables().add(2, 2, [](int a, int b) { return -a * b; });
-    const int penalty = energy_.tables().add(2, 2, [](int a, int b) { return a * b; });
-    for (int label = 0; label < pairs.node_count(); ++label) {
-      energy_.unary(label)[gains[label] > 0 ? 0 : 1] = std::abs(gains[label]);
+  /// The graph has the open labels alone, and those of their pairs that count.
+  double pass_messages(const Topology& pairs, const double* pair_gains, std::vector<int>& chosen) {
+    const int count = static_cast<int>(open_.size());
+    std::vector<Edge> edges;
+    edge_gains_.clear();
+    for (int place = 0; place < count; ++place) {
+      for (const auto [other, pair] : pairs.incident(open_[place])) {
+        if (places_[other] > place && pair_gains[pair] != 0) {
+          edges.push_back({place, places_[other]});
+          edge_gains_.push_back(pair_gains[pair]);
+        }
+      }
     }
-    for (int pair = 0; pair < pairs.edge_count(); ++pair) {
-      energy_.term(pair) = {pair_gains[pair] > 0 ? reward : penalty, std::abs(pair_gains[pair])};
-    }
+    const Topology graph(count, std::move(edges));
+    set_energy(graph);
     const MapResult& result = solver_.solve(energy_);
-    y.clear();
-    for (int label = 0; label < pairs.node_count(); ++label) {
-      if (result.labels[label] == 1) {
-        y.push_back(label);
+    for (int place = 0; place < count; ++place) {
+      if (result.labels[place] == 1) {
+        chosen.push_back(open_[place]);
       }
     }
     return result.gap();
   }
 
+  void set_energy(const Topology& graph) {
+    energy_.reset(graph, 2);
+    energy_.tables().clear();
+    const int reward = energy_.tables().add(2, 2, [](int a, int b) { return -a * b; });
+    const int penalty = energy_.tables().add(2, 2, [](int a, int b) { return a * b; });
+    for (int place = 0; place < graph.node_count(); ++place) {
+      const double gain = gains_[open_[place]];
+      energy_.unary(place)[gain > 0 ? 0 : 1] = std::abs(gain);
+    }
+    for (int edge = 0; edge < graph.edge_count(); ++edge) {
+      energy_.term(edge) = {edge_gains_[edge] > 0 ? reward : penalty, std::abs(edge_gains_[edge])};
+    }
+  }
+
   std::vector<double> gains_;
   std::vector<int> open_;
-  std::vector<int> places_;  ///< Per label: `settled`, or its bit while enumerating.
+  std::vector<int> places_;  ///< Per label: `settled`, or its place in `open_`.
   std::vector<double> values_;
+  std::vector<double> edge_gains_;
   PairwiseModel<double> energy_;
   Trws<double> solver_;
 };

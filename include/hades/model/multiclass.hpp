@@ -11,6 +11,7 @@
 #include <hades/model/label_mask.hpp>
 #include <hades/model/label_scorer.hpp>
 #include <hades/model/multiclass_likelihood.hpp>
+#include <hades/model/posterior.hpp>
 
 namespace hades {
 

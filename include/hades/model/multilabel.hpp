@@ -122,9 +122,13 @@ class Multilabel {
     scorer_.validate(x);
     std::vector<double> gains(labels());
     scorer_.score(w, x, gains.data());
-    Matrix<double> masked(labels(), 2);
-    apply_mask(allowed, masked);
-    view(gains) += masked.view().col(1) - masked.view().col(0);
+    if (allowed.rows() > 0) {
+      Matrix<double> masked(labels(), 2);
+      apply_mask(allowed, masked);
+      for (int label = 0; label < labels(); ++label) {
+        gains[label] += masked(label, 1) - masked(label, 0);
+      }
+    }
     Output y;
     LabelSetDecoder().decode(gains, pairs_, w.data() + scorer_.end(), y);
     return y;
@@ -137,8 +141,10 @@ class Multilabel {
   /// Calls visit(label) for the labels of `set` that `other` lacks.
   static void for_each_lacking(const Output& set, const Output& other,
                                std::invocable<int> auto&& visit) {
+    auto next = other.begin();
     for (const int label : set) {
-      if (!std::ranges::binary_search(other, label)) {
+      next = std::find_if(next, other.end(), [&](int rival) { return rival >= label; });
+      if (next == other.end() || *next != label) {
         visit(label);
       }
     }

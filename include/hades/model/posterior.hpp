@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include <hades/core/probabilistic.hpp>
 #include <hades/inference/scaled_sum_product.hpp>
 #include <hades/model/label_mask.hpp>
+#include <hades/model/validation.hpp>
 
 namespace hades {
 
@@ -39,8 +39,7 @@ class Posterior {
     require(std::ssize(labels) == sums_.nodes(), "there are ", labels.size(), " labels for ",
             sums_.nodes(), " parts");
     for (const int label : labels) {
-      require(label >= 0 && label < sums_.labels(), "label ", label, " is outside 0..",
-              sums_.labels() - 1);
+      validate_label(label, sums_.labels());
     }
     return std::min(0.0, sums_.score(labels) - log_z());
   }
@@ -58,37 +57,5 @@ class Posterior {
   detail::ScaledSumProduct sums_;
   Matrix<double> marginals_;
 };
-
-namespace detail {
-
-/// Solves `sums` for one term of a likelihood. Each node's marginals p become the term's weighted
-/// derivative by that node's scores: p - [label is true], or p (1 - p) for the curvature. The
-/// tables' counts gain the same for the pair scores.
-inline LikelihoodTerm differentiate(ScaledSumProduct& sums, std::span<const int> truth,
-                                    double weight, Derivative derivative) {
-  const bool curvature = derivative == Derivative::curvature;
-  sums.solve();
-  sums.count_pairs(weight, curvature);
-  for (int node = 0; node < sums.nodes(); ++node) {
-    PaddedRow p = padded_row(sums.marginals(), node);
-    if (curvature) {
-      p = weight * p * (1 - p);
-    } else {
-      p *= weight;
-      p[truth[node]] -= weight;
-    }
-  }
-  for (const auto [from, to, table] : sums.links()) {
-    sums.table(table).counts(truth[from], truth[to]) -= curvature ? 0 : weight;
-  }
-  return {sums.log_z() - sums.score(truth), sums.exact()};
-}
-
-/// What multiplies a score's derivative to give that of a weight whose feature is `value`.
-[[nodiscard]] inline double chain_factor(double value, Derivative derivative) {
-  return derivative == Derivative::curvature ? value * value : value;
-}
-
-}  // namespace detail
 
 }  // namespace hades

@@ -1,5 +1,5 @@
-// Inner products between the rows of two single-precision matrices. Unlike a general matrix
-// product this takes a selection of rows, packs nothing and allocates nothing.
+// Products of two single-precision matrices. Unlike a general matrix product these can take a
+// selection of rows, and pack nothing.
 #pragma once
 
 #include <algorithm>
@@ -72,6 +72,27 @@ inline void for_each_row_product(const Matrix<float>& left, std::span<const int>
           emit(rows[first_row + row], first_column + column, products(row, column));
         }
       }
+    }
+  }
+}
+
+/// out = left' * right. Eigen's product would add seconds to every file that includes a graph CRF.
+inline void transposed_product(const Matrix<float>& left, const Matrix<float>& right,
+                               Matrix<float>& out) {
+  constexpr int step = 4;  // Rows of `right` per load and store of a row of `out`.
+  out.assign(left.columns(), right.columns());
+  int row = 0;
+  for (; row + step <= left.rows(); row += step) {
+    for (int column = 0; column < left.columns(); ++column) {
+      const auto term = [&](int ahead) {
+        return left(row + ahead, column) * right.row(row + ahead);
+      };
+      out.row(column) += (term(0) + term(1)) + (term(2) + term(3));
+    }
+  }
+  for (; row < left.rows(); ++row) {
+    for (int column = 0; column < left.columns(); ++column) {
+      out.row(column) += left(row, column) * right.row(row);
     }
   }
 }

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include <hades/model/label_scorer.hpp>
-#include <hades/model/posterior.hpp>
+#include <hades/model/likelihood_term.hpp>
 
 namespace hades::detail {
 

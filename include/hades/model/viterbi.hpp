@@ -5,6 +5,9 @@
 #include <functional>
 #include <iterator>
 #include <map>
+#include <numeric>
+#include <ranges>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -67,27 +70,61 @@ class Viterbi {
   };
   using Detours = std::multimap<double, Detour, std::greater<>>;
 
+  /// With fewer labels, looking for the rivals takes longer than it saves.
+  static constexpr int most_unpruned_labels = 32;
+
   void forward(ChainScores& scores) {
     const int labels = scores.labels();
-    const Matrix<double>& emissions = scores.emissions();
     best_.resize(scores.length(), labels);
     arriving_.resize(scores.length(), labels);
-    best_.row(0) = emissions.row(0);
+    best_.row(0) = scores.emissions().row(0);
     for (int position = 1; position < scores.length(); ++position) {
-      const double* const table = scores.transitions(position);
-      const double* const before = &best_(position - 1, 0);
-      detail::for_each_panel(labels, [&](auto highest, int first) {
-        const double* row = table + first;
-        highest.load(row, before[0]);
-        for (int previous = 1; previous < labels; ++previous) {
-          row += labels;
-          highest.raise_to(row, before[previous]);
-        }
-        highest.store(&arriving_(position, first));
-        highest.add(&emissions(position, first));
-        highest.store(&best_(position, first));
-      });
+      if (labels > most_unpruned_labels) {
+        step(scores, position, find_rivals(scores, position));
+      } else {
+        step(scores, position, std::views::iota(0, labels));
+      }
     }
+  }
+
+  /// Extends the best prefixes that end in one of the labels `sources` to `position`.
+  void step(ChainScores& scores, int position, const auto& sources) {
+    const int labels = scores.labels();
+    const double* const table = scores.transitions(position);
+    const double* const before = &best_(position - 1, 0);
+    detail::for_each_panel(labels, [&](auto highest, int first) {
+      const auto row = [&](std::ptrdiff_t previous) { return table + previous * labels + first; };
+      highest.load(row(sources[0]), before[sources[0]]);
+      for (int index = 1; index < std::ssize(sources); ++index) {
+        highest.raise_to(row(sources[index]), before[sources[index]]);
+      }
+      highest.store(&arriving_(position, first));
+      highest.add(&scores.emissions()(position, first));
+      highest.store(&best_(position, first));
+    });
+  }
+
+  /// The labels before `position` that may be the best way into some label there. One whose best
+  /// step scores less than the leader's worst cannot, and in a trained model most are such.
+  std::span<const int> find_rivals(ChainScores& scores, int position) {
+    const int labels = scores.labels();
+    const std::span<const double> maxima = scores.transition_maxima(position);
+    rivals_.resize(labels);
+    if (maxima.empty()) {
+      std::iota(rivals_.begin(), rivals_.end(), 0);
+      return rivals_;
+    }
+    const double* const before = &best_(position - 1, 0);
+    const std::ptrdiff_t leader = best_label({before, before + labels});
+    const double floor =
+        before[leader] +
+        ConstVectorView<double>(scores.transitions(position) + leader * labels, labels).minCoeff();
+    int count = 0;
+    for (int label = 0; label < labels; ++label) {
+      rivals_[count] = label;
+      count += before[label] + maxima[label] < floor ? 0 : 1;
+    }
+    return std::span(rivals_).first(count);
   }
 
   /// Fills in the best labels before `position`, given the one there.
@@ -133,6 +170,7 @@ class Viterbi {
 
   Matrix<double> best_;      ///< The best score of a prefix that ends in (token, label).
   Matrix<double> arriving_;  ///< The same without that token's emission.
+  std::vector<int> rivals_;
 };
 
 }  // namespace hades

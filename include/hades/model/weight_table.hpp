@@ -4,72 +4,18 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <limits>
-#include <numeric>
 #include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include <hades/core/error.hpp>
 #include <hades/core/feature_sink.hpp>
 #include <hades/core/weights.hpp>
 #include <hades/model/label_panel.hpp>
+#include <hades/model/pair_set.hpp>
+#include <hades/model/validation.hpp>
 
 namespace hades {
-
-/// Throws unless a model of `count` weights can be indexed by an int.
-inline int checked_weight_count(double count) {
-  require(count <= std::numeric_limits<int>::max(), "the model would have ", count,
-          " weights; the limit is ", std::numeric_limits<int>::max());
-  return static_cast<int>(count);
-}
-
-/// A set of (row, label) cells. Row r holds labels[starts[r]], ..., labels[starts[r + 1] - 1], in
-/// increasing order.
-struct PairSet {
-  std::vector<int> starts{0};
-  std::vector<int> labels;
-
-  /// The cells that `for_each_pair(add)` names by calling add(row, label), repeats allowed. It is
-  /// called twice.
-  static PairSet collect(int rows, auto&& for_each_pair) {
-    std::vector<std::size_t> ends(rows + 1);
-    for_each_pair([&](int row, int /*label*/) { ++ends[row + 1]; });
-    std::partial_sum(ends.begin(), ends.end(), ends.begin());
-    std::vector<int> by_row(ends.back());
-    for_each_pair([&](int row, int label) { by_row[ends[row]++] = label; });
-
-    PairSet pairs;
-    std::vector<int> last_row_of(by_row.empty() ? 0 : std::ranges::max(by_row) + 1, -1);
-    std::size_t next = 0;
-    for (int row = 0; row < rows; ++row) {
-      for (; next < ends[row]; ++next) {
-        if (std::exchange(last_row_of[by_row[next]], row) != row) {
-          pairs.labels.push_back(by_row[next]);
-        }
-      }
-      std::sort(pairs.labels.begin() + pairs.starts.back(), pairs.labels.end());
-      pairs.starts.push_back(static_cast<int>(pairs.labels.size()));
-    }
-    return pairs;
-  }
-
-  void validate(int rows, int label_count) const {
-    require(std::ssize(starts) == rows + 1L && starts.front() == 0 &&
-                starts.back() == std::ssize(labels) && std::ranges::is_sorted(starts),
-            "a set of pairs does not describe ", rows, " rows");
-    for (int row = 0; row < rows; ++row) {
-      int previous = -1;
-      for (int cell = starts[row]; cell < starts[row + 1]; ++cell) {
-        require(labels[cell] > previous && labels[cell] < label_count, "row ", row,
-                " of a set of pairs has label ", labels[cell],
-                ", expected increasing labels below ", label_count);
-        previous = labels[cell];
-      }
-    }
-  }
-};
 
 class WeightTable {
  public:
@@ -100,9 +46,14 @@ class WeightTable {
       return offset_ + row * labels_ + label;
     }
     const int* const labels = pairs_->labels.data();
-    const int* const last = labels + pairs_->starts[row + 1];
-    const int* const cell = std::lower_bound(labels + pairs_->starts[row], last, label);
-    return cell != last && *cell == label ? offset_ + static_cast<int>(cell - labels) : -1;
+    int cell = pairs_->starts[row];
+    int count = pairs_->starts[row + 1] - cell;
+    // A binary search whose steps take no branch, since none could be foreseen.
+    for (int half = count / 2; half > 0; half = count / 2) {
+      cell += labels[cell + half] <= label ? half : 0;
+      count -= half;
+    }
+    return count > 0 && labels[cell] == label ? offset_ + cell : -1;
   }
 
   /// scores[label] = base[label] + the sum of entry.value * weight(entry.index, label).
@@ -122,6 +73,21 @@ class WeightTable {
       }
       sum.store(scores + first);
     });
+  }
+
+  /// Start to load what `score` will read of a table that is not full: first where the entries'
+  /// rows lie, and a little later the rows. Each read would otherwise wait for the one before.
+  [[gnu::always_inline]] void prefetch_starts(std::span<const SparseEntry> entries) const {
+    for (const SparseEntry entry : entries) {
+      __builtin_prefetch(&pairs_->starts[entry.index]);
+    }
+  }
+  [[gnu::always_inline]] void prefetch_rows(Weights w, std::span<const SparseEntry> entries) const {
+    for (const SparseEntry entry : entries) {
+      const int first = pairs_->starts[entry.index];
+      __builtin_prefetch(pairs_->labels.data() + first);
+      __builtin_prefetch(w.data() + offset_ + first);
+    }
   }
 
   /// Adds one cell's feature, if it has a weight.

@@ -59,8 +59,8 @@ class ChainTagger {
       __builtin_prefetch(&records_[number + 1]);
     }
     const Sequence featureless{.dense = Matrix<float>(source.length(), 0)};
-    ChainScores scores;
-    scores.bind(problem.layout(), w, featureless);
+    ChainScores scores(problem.layout());
+    scores.bind(w, featureless);
     const int* number = numbers.data();
     for (int position = 0; position < source.length(); ++position) {
       add_scores(source.attributes(position), number, scores.emissions().row(position));

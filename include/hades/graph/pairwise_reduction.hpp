@@ -112,7 +112,7 @@ class PairwiseReduction {
     for (const Factor& factor : source.factors) {
       by_scope.emplace_back(free_scope(factor.scope), &factor);
     }
-    std::ranges::stable_sort(by_scope, {}, [](const auto& entry) -> auto& { return entry.first; });
+    std::sort(by_scope.begin(), by_scope.end());
 
     std::vector<Factor> sums;
     std::vector<int> labels = first_labels_;

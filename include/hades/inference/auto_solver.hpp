@@ -47,8 +47,9 @@ class AutoSolver {
     }
     const int affordable = affordable_sweeps(model);
     const int sweeps = std::clamp(affordable, least_sweeps, most_sweeps);
+    // Under a time limit each stage leaves time to the next, which often labels far better.
     const SweepOptions trws{
-        .max_sweeps = sweeps, .tolerance = 1e-10, .time_limit = deadline.seconds_left()};
+        .max_sweeps = sweeps, .tolerance = 1e-10, .time_limit = deadline.seconds_left() / 2};
     result_.absorb(passing_.solve(model, trws, true));
     if (!solved() && !deadline.passed()) {
       search_locally(model, sweeps / 4, deadline);
@@ -83,7 +84,7 @@ class AutoSolver {
   /// Fuses in the labelling of damped belief propagation, then expands and polishes.
   void search_locally(const PairwiseModel<Scalar>& model, int sweeps, const Deadline& deadline) {
     BeliefPropagation<Scalar> propagation(
-        {.max_sweeps = sweeps, .damping = 0.5, .time_limit = deadline.seconds_left()});
+        {.max_sweeps = sweeps, .damping = 0.5, .time_limit = 0.75 * deadline.seconds_left()});
     const MapResult& rival = propagation.solve(model);
     AlphaExpansion<Scalar> expansion({.max_rounds = 3, .time_limit = deadline.seconds_left()});
     result_.absorb(expansion.fuse(model, result_.labels, rival.labels));

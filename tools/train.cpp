@@ -111,6 +111,8 @@ void run_train(const TrainArguments& arguments, const Loader& load) {
   if (!group.leads()) {
     return;
   }
+  require(choice.result.passes > 0 || !Interrupt::requested(), arguments.output.string(),
+          ": not written, since training was stopped before its first step");
   loaded.save(choice.result, arguments.output);
   if (!arguments.checkpoint.empty()) {
     remove_drafts(arguments.output);

@@ -156,7 +156,7 @@ class OldModels(CommandTest):
 class Fixtures(CommandTest):
     def test_released_checkpoints_resume(self):
         """Each line of runs.tsv has a checkpoint, the run that made it, and that run's primal."""
-        shutil.copytree(Path(__file__).parent / "checkpoints-v1", ".", dirs_exist_ok=True)
+        shutil.copytree(Path(__file__).parents[1] / "fixtures/checkpoints", ".", dirs_exist_ok=True)
         for line in Path("runs.tsv").read_text().splitlines():
             state, data, options, primal = line.split("\t")
             with self.subTest(state):

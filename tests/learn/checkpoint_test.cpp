@@ -1,6 +1,8 @@
+#include <fstream>
 #include <functional>
 #include <map>
 #include <memory>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -182,6 +184,20 @@ TEST_CASE("a checkpoint from other data or options is refused by name") {
   CHECK_THROWS_WITH(
       static_cast<void>(Perceptron({.checkpoint = holding(state)}).train(Choice{}, examples)),
       doctest::Contains("another kind of run"));
+}
+
+TEST_CASE("the released state of a graph CRF, with its messages, resumes") {
+  std::ostringstream state;
+  state << std::ifstream(HADES_SOURCE_DIR "/tests/fixtures/checkpoints/graph-crf-v1.state").rdbuf();
+  const PathData loopy(3, {.nodes = 8, .extra_edges = 4});
+  const auto train = [&](double passes) {
+    const BcfwOptions options{.stop = {.gap = 0, .max_passes = passes},
+                              .checkpoint = holding(state.str())};
+    return Bcfw(options, parse_schedule("adaptive")).train(loopy.crf, loopy.examples);
+  };
+  CHECK(train(0).passes == 6);
+  CHECK(*train(0).dual == doctest::Approx(0.006012941));
+  CHECK(*train(20).dual > 0.006012941);
 }
 
 TEST_CASE("a state that is cut short is refused") {

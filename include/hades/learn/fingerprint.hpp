@@ -1,6 +1,7 @@
 // Ties a checkpoint to the examples that it was made on.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
@@ -25,12 +26,9 @@ struct ExamplePrint {
   std::array<float, 4> values{};
 
   [[nodiscard]] bool matches(const ExamplePrint& other) const {
-    for (std::size_t index = 0; index < values.size(); ++index) {
-      if (!(std::abs(values[index] - other.values[index]) <= 1e-6 * std::abs(values[index]))) {
-        return false;
-      }
-    }
-    return true;
+    return std::ranges::equal(values, other.values, [](float own, float saved) {
+      return own == saved || std::abs(own - saved) <= 1e-6 * std::abs(own);
+    });
   }
 };
 

@@ -109,6 +109,7 @@ class ShardedSteps {
   /// timed, so that rounds are the same on every machine.
   double affordable_rounds(const P& problem, Examples<P> examples) {
     constexpr double per_feature = 150;
+    constexpr double per_scattered_feature = 1500;  // Each misses the cache.
     const double merge_work = 150.0 * problem.dimension() + 1e6;
     const std::vector<double> zero(problem.dimension());
     Decoder<P>& decoder = crew_.first_decoder();
@@ -118,7 +119,8 @@ class ShardedSteps {
       for_example(group_.share().number(index), [&] {
         problem.add_features(example.input, example.truth, decoder.buffer.compact_sink());
         decoder.buffer.take(decoder.scratch);
-        work += per_feature * decoder.scratch.size();
+        work += per_feature * decoder.scratch.size() +
+                per_scattered_feature * decoder.scratch.singles.size();
         if constexpr (HasCost<OracleOf<P>>) {
           work += std::round(decoder.oracle.cost(decoder.bind(zero, example)));
         }

@@ -23,6 +23,16 @@ FENCE = re.compile(
 )
 INCLUDE = re.compile(r"^ *#include.*", re.MULTILINE)
 
+# A block shows what a call returns, and leaves its use to the reader. Without the final pop, clang
+# would miss deprecated calls in the templates that it instantiates at the end of the file.
+SOURCE = """#include "docs/prelude.hpp"
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-variable"
+#pragma GCC diagnostic ignored "-Wunused-but-set-variable"
+{functions}
+#pragma GCC diagnostic pop
+"""
+
 
 @dataclass
 class Block:
@@ -90,8 +100,8 @@ def main() -> int:
     blocks = [block for page in pages for block in cpp_blocks(page)]
     if len(sys.argv) > 2:
         bodies = [block for block in blocks if not block.excerpt_of]
-        functions = (as_function(block, number) for number, block in enumerate(bodies))
-        Path(sys.argv[2]).write_text('#include "docs/prelude.hpp"\n' + "".join(functions), "utf-8")
+        functions = "".join(as_function(block, number) for number, block in enumerate(bodies))
+        Path(sys.argv[2]).write_text(SOURCE.format(functions=functions), "utf-8")
         return 0
     faults = [fault for page in pages for fault in link_faults(page)]
     faults += [fault for block in blocks for fault in excerpt_faults(root, block)]

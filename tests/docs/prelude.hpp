@@ -11,7 +11,3 @@
 
 extern const hades::Multiclass problem;
 extern std::vector<hades::ExampleOf<hades::Multiclass>> examples;
-
-// A block shows what a call returns, and leaves its use to the reader.
-#pragma GCC diagnostic ignored "-Wunused-variable"
-#pragma GCC diagnostic ignored "-Wunused-but-set-variable"

@@ -60,6 +60,14 @@ GROUPS = [
         modules="skimage",
     ),
     Group("compile", "python -m bench.compile.against_dlib {work}", targets="bench-minimal-dlib"),
+    Group(
+        "sweep",
+        "python -m bench.sweep.command {hades} {work}",
+        targets="hades-cli",
+        modules="numpy pycrfsuite",
+        by_name_only=True,
+    ),
+    program("sweep-graphs", "bench-sweep", ".", named=True),
     program("schedules", "bench-solver", "^schedules", named=True),
     program("connected-solvers", "bench-connectivity", "three_solvers|large_grid", named=True),
     Group(

@@ -28,8 +28,8 @@ def ocr_words(data: Path) -> Iterator[Sentence]:
                 yield pixels, [row[0] for row in letters]
 
 
-def conll_sentences(work: Path) -> Iterator[Sentence]:
-    with (work / "train.crfsuite").open() as file:
+def attribute_sentences(path: Path) -> Iterator[Sentence]:
+    with path.open() as file:
         for is_token, lines in itertools.groupby(file, key=lambda line: line != "\n"):
             if is_token:
                 rows = [line.rstrip("\n").split("\t") for line in lines]
@@ -42,7 +42,9 @@ def train(name: str, data: Path, work: Path) -> dict[str, float]:
     trainer.set("feature.possible_states", name == "OCR")
     trainer.set("feature.possible_transitions", name == "OCR")
     examples = 0
-    for tokens, labels in ocr_words(data) if name == "OCR" else conll_sentences(work):
+    for tokens, labels in (
+        ocr_words(data) if name == "OCR" else attribute_sentences(work / "train.crfsuite")
+    ):
         trainer.append(tokens, labels)
         examples += 1
     trainer.train(str(work / f"{name}.crfsuite-model"))
@@ -56,6 +58,16 @@ def train(name: str, data: Path, work: Path) -> dict[str, float]:
         "seconds": sum(iteration["time"] for iteration in log.iterations),
         "megabytes": int(peak) / 1024,
     }
+
+
+def pass_seconds(path: Path) -> float:
+    """The time of one L-BFGS iteration. Attributes are taken as names, with the value 1."""
+    trainer = pycrfsuite.Trainer("lbfgs", {"c2": 1, "max_iterations": 2}, verbose=False)
+    for tokens, labels in attribute_sentences(path):
+        trainer.append(tokens, labels)
+    trainer.train(f"{path}-model")
+    last = trainer.logparser.last_iteration
+    return float(last["time"] / last["linesearch_trials"])
 
 
 def main(job: str, data: Path, work: Path) -> None:

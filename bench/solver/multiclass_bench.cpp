@@ -1,5 +1,6 @@
 // Generated multiclass data, to within 0.1% of the optimum, against LIBLINEAR's Crammer-Singer
 // solver. Both sides stop with hindsight: LIBLINEAR gets the loosest tolerance that is enough.
+#include <string>
 #include <vector>
 
 #include <linear.h>
@@ -80,12 +81,21 @@ void against_liblinear(std::string_view shape, const GeneratedClasses& data, dou
 }
 
 const bool registered = [] {
-  for (const double cost : {1, 10}) {
-    register_once(concatenate("multiclass/dense/C:", cost), [cost] {
-      against_liblinear("Dense, 10 classes", dense_classes(20'000, 10, 100), cost);
+  struct Case {
+    int labels;
+    double cost;
+    int items = 20'000;
+  };
+  for (const Case each :
+       {Case{2, 1}, Case{5, 1}, Case{20, 1}, Case{20, 10}, Case{50, 1}, Case{500, 1, 2000}}) {
+    const std::string shape = concatenate(each.labels, " classes, ", each.items, " items");
+    const std::string name = concatenate("/labels:", each.labels, "/C:", each.cost);
+    register_once("multiclass/dense" + name, [=] {
+      against_liblinear("Dense, " + shape, dense_classes(each.items, each.labels, 100), each.cost);
     });
-    register_once(concatenate("multiclass/sparse/C:", cost), [cost] {
-      against_liblinear("Sparse, 20 classes", sparse_classes(20'000, 20, 50'000, 60), cost);
+    register_once("multiclass/sparse" + name, [=] {
+      against_liblinear("Sparse, " + shape, sparse_classes(each.items, each.labels, 50'000, 60),
+                        each.cost);
     });
   }
   return true;

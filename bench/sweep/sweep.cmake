@@ -1,0 +1,1 @@
+hades_benchmark(sweep SOURCES sweep/*.cpp LIBRARIES hades::io)

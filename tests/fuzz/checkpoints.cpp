@@ -47,12 +47,17 @@ struct OneState : CheckpointStore {
   }
 };
 
+/// Only a problem's `validate` can tell whether a loaded output is one of its own.
+struct CheckedChoice : test::ValuedChoice {
+  static void validate(const Input& x, int y) { require(y >= 0 && y < x.rows(), "no row ", y); }
+};
+
 constexpr int learner_count = 7;
 
 void train(int learner, double passes, const std::shared_ptr<OneState>& store) {
   static const test::PathData graphs(3, {.nodes = 6, .extra_edges = 3, .void_share = 0.1});
   static const auto choices = test::make_choices(6);
-  const test::ValuedChoice problem;
+  const CheckedChoice problem;
   const Distributed executor;
   const Checkpoint checkpoint(store);
   const Stopping stop{.gap = 1e-9, .max_passes = passes};

@@ -5,6 +5,7 @@ Usage: command.py HADES WORK_FOLDER [PATTERN]
 PATTERN is a regular expression for names such as chain/dense/labels:5/parts:20000/length:20/bcfw.
 Runs have one thread, a time limit and otherwise default options. The whole command's time includes
 start-up, reading and saving. For L-BFGS on attributes, CRFsuite's time for a pass stands beside.
+Memory reads at least as much as this script takes, about 37 MB.
 """
 
 import re

@@ -1,15 +1,13 @@
-// Eigen's core, without the false warnings that it draws from g++ 12 under AVX and AVX-512.
+// Eigen's core, without the warnings that it draws under AVX and AVX-512.
 #pragma once
 
-#if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC diagnostic push
-// Intrinsics start from a register that is undefined on purpose.
+// Eigen 3.4.0 declares variables that it does not use.
+#pragma GCC diagnostic ignored "-Wunused-variable"
+#ifndef __clang__
+// g++ 12's intrinsics start from a register that is undefined on purpose.
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #pragma GCC diagnostic ignored "-Wuninitialized"
-// Eigen 3.4.0 declares a variable that it does not use.
-#pragma GCC diagnostic ignored "-Wunused-variable"
+#endif
 #include <Eigen/Core>
 #pragma GCC diagnostic pop
-#else
-#include <Eigen/Core>
-#endif

@@ -105,9 +105,9 @@ archive() {
   tar -xzf packages/hades-*.tar.gz -C unpacked --strip-components=1
   builds_and_trains -DCMAKE_PREFIX_PATH="$folder/unpacked" -DCMAKE_CXX_FLAGS='-O2 -Wall -Wextra -Werror'
 
-  printf '%s\n' 'red 1:1' 'green 2:1' 'blue 3:1' >colours.svm
-  unpacked/bin/hades train multiclass colours.svm -o colours.model --lambda 0.01
-  prints '"accuracy": *1' unpacked/bin/hades eval colours.model colours.svm --json
+  printf '%s\n' '1 1:1' '2 2:1' '3 3:1' >classes.svm
+  unpacked/bin/hades train multiclass classes.svm -o classes.model --lambda 0.01
+  prints '"accuracy": *1' unpacked/bin/hades eval classes.model classes.svm --json
   [[ ! -e $build/hades-mpi || -x unpacked/bin/hades-mpi ]]
 }
 

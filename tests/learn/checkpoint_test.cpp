@@ -212,6 +212,17 @@ TEST_CASE("a state that is cut short is refused") {
   }
 }
 
+TEST_CASE("a negative learning rate in a state is refused") {
+  const auto examples = make_choices(3);
+  const Train train = [&](const Checkpoint& checkpoint) {
+    return std::vector{
+        Subgradient({.checkpoint = checkpoint}, Distributed()).train(ValuedChoice{}, examples)};
+  };
+  std::string state = all_states(train).back();
+  state[state.size() - sizeof(double) - 1] ^= '\x80';  // The divisor's sign. The passes follow it.
+  CHECK_THROWS_WITH_AS(train(holding(state)), doctest::Contains("the learning rate"), Error);
+}
+
 TEST_CASE("an archive takes the usual types, and names the hook for any other") {
   using Saved = std::tuple<std::vector<std::string>, Eigen::MatrixXf, std::optional<double>, bool>;
   Saved saved{{"a", "", "bc"}, Eigen::MatrixXf::Constant(2, 3, 0.5F), 4.0, true};

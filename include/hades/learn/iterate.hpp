@@ -136,6 +136,8 @@ class Iterate {
     archive.elements(sum_);
     archive(averaging_, lag_, total_weight_);
     archive.counter(steps_);
+    archive.check(averaging_ >= Averaging::none && averaging_ <= Averaging::recent,
+                  "the kind of average");
     archive.check(lag_.size() == (averaging_ == Averaging::none ? 0 : sum_.size()), "the average");
     reproject_all();
   }

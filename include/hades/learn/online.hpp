@@ -83,6 +83,11 @@ struct SubgradientRule {
     }
     return 1 / (lambda * divisor);
   }
+
+  void visit_state(Archive& archive) {
+    archive(lambda, steps, divisor);
+    archive.check(lambda > 0 && steps >= 0 && divisor >= 1, "the learning rate");
+  }
 };
 
 struct PerceptronRule {
@@ -139,6 +144,7 @@ class OnlineRun {
     monitor.progress.weights = [this] { return average(); };
     monitor.resume(checkpoint, [this](Archive& archive) {
       archive(iterate_, sampler_, rule_, passes_);
+      archive.check(passes_ >= 0, "the number of passes");
       archive.elements(mixed_average_);
     });
     for (monitor.advance(passes_); monitor.running(); monitor.advance(passes_)) {

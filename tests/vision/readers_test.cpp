@@ -161,6 +161,10 @@ TEST_CASE("lists are found in the layouts of MSRC and VOC") {
   CHECK_REFUSES(voc_list("# none\n"), "names no images");
 }
 
+TEST_CASE("an image far past the limit is refused for its size") {
+  CHECK_REFUSES(decode_image(one_row_png(2'000'000'000, 8, 0, "x")), "exceed the limit");
+}
+
 TEST_CASE(".npy maps are read in both widths and orders") {
   const std::vector<float> values{1, 2, 3, 4, 5, 6, 7, 8};
   const FeatureMap map = detail::decode_npy(npy_of("<f4", "2, 2, 2", values));

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <limits>
 #include <memory>
+#include <new>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,7 +24,6 @@
 
 namespace hades {
 
-inline constexpr int max_image_pixels = 1 << 28;
 inline constexpr std::array<std::string_view, 4> image_extensions{".png", ".jpg", ".jpeg", ".bmp"};
 
 namespace detail {
@@ -39,14 +39,16 @@ template <class Pixel>
   int rows = 0;
   int channels = 0;
   stbi_info_from_memory(data, size, &columns, &rows, &channels);
-  require(std::abs(1.0 * rows * columns) <= max_image_pixels, columns, " x ", rows,
-          " pixels exceed the limit of ", max_image_pixels);
+  require_pixel_limit(columns, rows);
 
   std::unique_ptr<void, decltype(&stbi_image_free)> decoded(nullptr, stbi_image_free);
   if constexpr (std::same_as<Pixel, Rgb>) {
     decoded.reset(stbi_load_from_memory(data, size, &columns, &rows, &channels, 3));
   } else {
     decoded.reset(stbi_load_16_from_memory(data, size, &columns, &rows, &channels, 1));
+  }
+  if (!decoded && stbi_failure_reason() && stbi_failure_reason() == std::string_view("outofmem")) {
+    throw std::bad_alloc();
   }
   require(decoded && rows > 0 && columns > 0, "its data is damaged or of an unsupported kind");
   Matrix<Pixel> pixels(rows, columns);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <cstdlib>
 #include <string>
@@ -12,7 +13,18 @@
 #include <hades/core/error.hpp>
 #include <hades/io/checksum.hpp>
 
+namespace hades {
+
+inline constexpr int max_image_pixels = 1 << 28;
+
+}  // namespace hades
+
 namespace hades::detail {
+
+inline void require_pixel_limit(std::int64_t columns, std::int64_t rows) {
+  require(std::abs(1.0 * rows * columns) <= max_image_pixels, columns, " x ", rows,
+          " pixels exceed the limit of ", max_image_pixels);
+}
 
 inline constexpr std::string_view png_signature = "\x89PNG\r\n\x1a\n";
 
@@ -92,6 +104,7 @@ inline constexpr char png_palette = 3;
 
 [[nodiscard]] inline int inspect_png(std::string_view bytes) {
   const std::vector<PngChunk> chunks = split_png(bytes);
+  require_pixel_limit(number_at(chunks.front().data, 0, 4), number_at(chunks.front().data, 4, 4));
   const auto exif = std::ranges::find(chunks, "eXIf", &PngChunk::type);
   return exif == chunks.end() ? 1 : exif_orientation(exif->data);
 }

@@ -142,6 +142,9 @@ TEST_CASE_FIXTURE(Scenes, "a model whose parts do not fit is refused") {
   check_refused("/encoder/extractor/options/version", 2);
   check_refused("/encoder/extractor/projections",
                 {whole["encoder"]["extractor"]["projections"][0]});
+  Json featureless = whole["encoder"]["extractor"];
+  featureless["codebooks"] = featureless["options"]["groups"] = Json::array();
+  check_refused("/encoder/extractor", featureless);
   Json all_but_last = whole["encoder"]["extractor"]["projections"];
   all_but_last.erase(all_but_last.size() - 1);
   check_refused("/encoder/extractor/projections", all_but_last);

@@ -133,6 +133,9 @@ inline ImageGraph rehearse(const FeatureExtractor& extractor) {
   require(extractor.codebooks.size() == word_kinds(extractor.options).size() &&
               !extractor.projections.empty(),
           "a codebook or projection is missing");
+  require(!extractor.codebooks.empty() || !extractor.map_channels.empty() ||
+              extractor.options.has("position"),
+          "it has no features");
   Picture picture{Image(1, 1)};
   for (const int channels : extractor.map_channels) {
     require(std::ranges::count(extractor.projections, channels, &Projection::inputs) > 0,

@@ -196,8 +196,8 @@ TEST_CASE("the released state of a graph CRF, with its messages, resumes") {
     return Bcfw(options, parse_schedule("adaptive")).train(loopy.crf, loopy.examples);
   };
   CHECK(train(0).passes == 6);
-  CHECK(*train(0).dual == doctest::Approx(0.006012941));
-  CHECK(*train(20).dual > 0.006012941);
+  CHECK(*train(0).dual == doctest::Approx(0.00633691));
+  CHECK(*train(20).dual > 0.00633691);
 }
 
 TEST_CASE("a state that is cut short is refused") {

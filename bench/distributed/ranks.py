@@ -13,7 +13,7 @@ from statistics import median
 
 from bench.harness import print_figure, run
 
-SEEDS = 3
+SEEDS = 5
 ON_TWO = ["mpirun", "-n", "2"]
 ON_ONE = ["mpirun", "-n", "1"]
 
@@ -51,9 +51,10 @@ def msrc(hades: str, data: Path, work: Path) -> None:
     )
 
     train += ["--feature-cache", work / "features"]
+    own = [run(*ON_ONE, *train, "--seed", seed, "--max-passes", 30) for seed in range(SEEDS)]
     marks = {
         "the 30-pass mark": run(*ON_ONE, *train, "--textbook", "--max-passes", 30)["primal"],
-        "one rank's 30-pass primal": one["primal"],
+        "one rank's 30-pass primal": median(result["primal"] for result in own),
     }
     traces = []
     for seed in range(SEEDS):

@@ -54,4 +54,14 @@ TEST_CASE("sampling by gap visits all once, then favours large gaps but starves 
   CHECK(seen.size() == 100);
 }
 
+TEST_CASE("gaps whose reciprocal overflows still give one round") {
+  Sampler sampler(1, hades::Sampling::by_gap, 1, 0);
+  const std::vector gaps{1e-320};
+  for (int round = 0; round < 2; ++round) {
+    sampler.start_round(gaps);
+    CHECK(sampler.next_batch(4, 9).size() == 1);
+    CHECK(sampler.round_is_over());
+  }
+}
+
 }  // namespace sampler_test

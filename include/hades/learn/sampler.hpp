@@ -125,11 +125,12 @@ class Sampler {
     const double per_example = (total > 0 ? even_share : 1) * round_size_ / count();
     double owed = random_.uniform();
     for (int example = 0; example < count(); ++example) {
-      for (owed += per_example + per_gap * gaps[example]; owed >= 1; owed -= 1) {
+      owed += per_example + per_gap * gaps[example];
+      for (; owed >= 1 && std::ssize(round_) < round_size_; owed -= 1) {
         round_.push_back(example);
       }
     }
-    round_.resize(round_size_, count() - 1);  // Rounding may have dealt one too many or too few.
+    round_.resize(round_size_, count() - 1);  // Rounding may have dealt too few.
     random_.shuffle(round_);
   }
 

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <filesystem>
 #include <fstream>
+#include <numbers>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,54 @@ TEST_CASE("the last variable of a scope runs fastest, however the file is saved"
   CHECK(model.energy(std::vector{1, 0}) == -std::log(2));
   CHECK(model.energy(std::vector{0, 1}) == -std::log(3));
   CHECK(model.energy(std::vector{0, 2}) == forbidden<double>);
+}
+
+/// The energy that a file of this name gives to one value of a table.
+double energy_of(const std::string& value, const std::string& name = "m.uai") {
+  return read_uai(TextReader("MARKOV 1 1 1 1 0 1 " + value, name)).factors[0].energies[0];
+}
+
+TEST_CASE("the tables of an LG file hold natural logarithms") {
+  CHECK(energy_of("3", "m.LG") == -3);
+  CHECK(energy_of("-1.5", "m.lg") == 1.5);
+  CHECK(energy_of("0", "m.LG") == 0);
+  CHECK(energy_of("-1e-400", "m.LG") == 0);
+  CHECK(energy_of("-inf", "m.LG") == forbidden<double>);
+  CHECK(energy_of("-Infinity", "m.LG") == forbidden<double>);
+  for (const std::string value : {"inf", "nan", "-nan", "1e400", "-1e400", "1,5"}) {
+    CHECK_THROWS_WITH(energy_of(value, "m.LG"), Contains("expected a finite logarithm or -inf"));
+  }
+  CHECK(energy_of("3", "models.LG/m.uai") == -std::log(3));
+  CHECK_THROWS_WITH(energy_of("-1.5"), Contains("name the file *.LG"));
+}
+
+TEST_CASE("a probability beyond the range of double keeps its logarithm") {
+  const auto energy = [](double digits, double power_of_ten) {
+    return doctest::Approx(-std::log(digits) - power_of_ten * std::numbers::ln10).epsilon(1e-14);
+  };
+  const std::string zeros(400, '0');
+  CHECK(energy_of("1e-400") == energy(1, -400));
+  CHECK(energy_of("+12.5E-99999") == energy(12.5, -99999));
+  CHECK(energy_of("0.025e+400") == energy(2.5, 398));
+  CHECK(energy_of("7e-324") == energy(7, -324));
+  CHECK(energy_of("0." + zeros + "25") == energy(2.5, -401));
+  CHECK(energy_of("25" + zeros) == energy(2.5, 401));
+  CHECK(energy_of("0e-400") == forbidden<double>);
+  CHECK(energy_of("-0.0") == forbidden<double>);
+  for (const std::string value : {"-1e-400", "-1e400", "1e-400x", "inf", "+-0", "1e"}) {
+    CHECK_THROWS_WITH(energy_of(value), Contains("value 0 of factor 0 is"));
+  }
+}
+
+TEST_CASE("comments may stand anywhere in a model and in evidence") {
+  const FactorModel model = parse(
+      "c 2 variables\n% 1 factor\nMARKOV # 7\n2\n2 2#3\n  // 4\n1\n1 1\nC\n2\n0.25\nc 1\n4\n# end");
+  CHECK(model.label_counts == std::vector{2, 2});
+  CHECK(model.factors[0].energies == std::vector{-std::log(0.25), -std::log(4)});
+  for (const std::string text : {"c seen\n1 0 1 # rain", "#\n1\nc one sample\n1 0 1"}) {
+    CHECK(read_uai_evidence(TextReader(text, "m.evid"), model) == std::vector<Observation>{{0, 1}});
+  }
+  CHECK_THROWS_WITH((void)parse("c\nMARKOV 1 2 1 1 0 2 30% 70%"), Contains("m.uai:2: value 0"));
 }
 
 TEST_CASE("a bad UAI file is refused with its line and cause") {

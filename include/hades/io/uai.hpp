@@ -1,10 +1,11 @@
 // Reads graphical models and evidence in the format of the UAI inference competitions.
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 #include <filesystem>
 #include <limits>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -14,6 +15,7 @@
 #include <hades/graph/factor_model.hpp>
 #include <hades/graph/pairwise_model.hpp>
 #include <hades/io/text.hpp>
+#include <hades/io/uai_values.hpp>
 
 namespace hades {
 
@@ -21,6 +23,16 @@ namespace hades {
 inline constexpr std::int64_t max_uai_labels = 1 << 27;
 
 namespace detail {
+
+/// A line up to any '#'. Nothing is left of one that opens with the word c, with % or with //.
+[[nodiscard]] inline std::string_view without_uai_comment(std::string_view line) {
+  std::string_view rest = line;
+  const std::string_view first = take_token(rest);
+  if (first == "c" || first == "C" || first.starts_with('%') || first.starts_with("//")) {
+    return {};
+  }
+  return line.substr(0, line.find('#'));
+}
 
 /// The tokens of a text in which line breaks mean nothing. Each `what` is the parts of a name for
 /// the token, which are joined only in an error.
@@ -35,7 +47,7 @@ class UaiTokens {
       if (!line) {
         break;
       }
-      line_ = *line;
+      line_ = without_uai_comment(*line);
     }
     return next_;
   }
@@ -72,7 +84,19 @@ class UaiTokens {
   std::string_view next_;
 };
 
-inline void read_uai_table(TextReader& text, UaiTokens& tokens, FactorModel& model, int index) {
+/// What to say about a token that is no value of a table.
+[[nodiscard]] inline std::string uai_value_advice(std::string_view token, bool is_logarithm) {
+  if (is_logarithm) {
+    return concatenate(", expected a finite logarithm or -inf", comma_advice(token));
+  }
+  if (token.starts_with('-') && energy_of_logarithm(token)) {
+    return ", which is negative; if the tables hold natural logarithms, name the file *.LG";
+  }
+  return concatenate(", expected a finite number of at least 0", comma_advice(token));
+}
+
+inline void read_uai_table(TextReader& text, UaiTokens& tokens, FactorModel& model, int index,
+                           bool holds_logarithms) {
   Factor& factor = model.factors[index];
   const int size = tokens.count("the table size of factor ", index);
   if (size != model.table_size(factor.scope)) {
@@ -82,19 +106,20 @@ inline void read_uai_table(TextReader& text, UaiTokens& tokens, FactorModel& mod
   factor.energies.resize(size);
   for (int entry = 0; entry < size; ++entry) {
     const std::string_view token = tokens.take("value ", entry, " of factor ", index);
-    const auto value = parse_number<double>(token);
-    if (!value || *value < 0) {
+    const std::optional<double> energy =
+        holds_logarithms ? energy_of_logarithm(token) : energy_of_probability(token);
+    if (!energy) {
       text.fail("value ", entry, " of factor ", index, " is ", excerpt(token),
-                value ? ", which is negative" : "", ", expected a finite number of at least 0",
-                comma_advice(token));
+                uai_value_advice(token, holds_logarithms));
     }
-    factor.energies[entry] = -std::log(*value);
+    factor.energies[entry] = *energy;
   }
 }
 
 }  // namespace detail
 
-/// A MARKOV or BAYES model, with -ln of each value as its energy.
+/// A MARKOV or BAYES model, with -ln of each value as its energy. If the text's name ends in .LG,
+/// the values are natural logarithms already, as toulbar2 reads them.
 [[nodiscard]] inline FactorModel read_uai(TextReader text) {
   detail::UaiTokens tokens(text);
   if (const auto type = tokens.take("its type, MARKOV or BAYES");
@@ -119,8 +144,9 @@ inline void read_uai_table(TextReader& text, UaiTokens& tokens, FactorModel& mod
     }
     model.factors.push_back({.scope = std::move(scope)});
   }
+  const bool holds_logarithms = lower_case(text.name()).ends_with(".lg");
   for (int index = 0; index < factors; ++index) {
-    detail::read_uai_table(text, tokens, model, index);
+    detail::read_uai_table(text, tokens, model, index, holds_logarithms);
   }
   if (!tokens.peek().empty()) {
     text.fail(excerpt(tokens.peek()), " follows the last of the ", factors, " tables");

@@ -4,21 +4,31 @@ Each layer of each image becomes OUTPUT/LAYER/NAME.npy: float16, rows x columns 
 """
 
 import argparse
+import inspect
 import math
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import torch
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image
 from torchvision.transforms import functional
 
-# Takes a batch of one image and returns each layer's map as rows x columns x channels.
-Backbone = Callable[[torch.Tensor], dict[str, torch.Tensor]]
+# Normalises an image as its model was trained, and returns each layer's map as
+# rows x columns x channels.
+Backbone = Callable[[Image.Image], dict[str, torch.Tensor]]
 
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".png"}
-IMAGENET_MEAN = [0.485, 0.456, 0.406]
-IMAGENET_DEVIATION = [0.229, 0.224, 0.225]
+EXIF_PREFIX = b"Exif\0\0"
+TURN_OF_ORIENTATION = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 
 def load_convolutional(name: str) -> tuple[Backbone, int]:
@@ -29,41 +39,64 @@ def load_convolutional(name: str) -> tuple[Backbone, int]:
         f"hf-hub:{name}", pretrained=True, features_only=True, out_indices=(-3, -2, -1)
     ).eval()
     layers = model.feature_info.module_name()
+    config = timm.data.resolve_model_data_config(model)
 
-    def run(batch: torch.Tensor) -> dict[str, torch.Tensor]:
+    def run(image: Image.Image) -> dict[str, torch.Tensor]:
+        pixels = functional.normalize(functional.to_tensor(image), config["mean"], config["std"])
         return {
             layer: maps[0].permute(1, 2, 0)
-            for layer, maps in zip(layers, model(batch), strict=True)
+            for layer, maps in zip(layers, model(pixels.unsqueeze(0)), strict=True)
         }
 
     return run, model.feature_info.reduction()[-1]
 
 
 def load_transformer(name: str) -> tuple[Backbone, int]:
-    """A DINOv2 model's final patch tokens, and the side of a patch."""
+    """A vision transformer's final patch tokens, and the side of a patch."""
     import transformers
 
     model = transformers.AutoModel.from_pretrained(name).eval()
-    patch = model.config.patch_size
+    patch = getattr(model.config, "patch_size", None)
+    if not isinstance(patch, int):
+        raise SystemExit(f"{name} is no plain vision transformer; for a CNN, give timm/NAME")
+    processor = transformers.AutoImageProcessor.from_pretrained(name)
+    # DINOv2 takes any size by itself, while ViT must be told to.
+    flag = "interpolate_pos_encoding"
+    any_size = {flag: True} if flag in inspect.signature(model.forward).parameters else {}
 
-    def run(batch: torch.Tensor) -> dict[str, torch.Tensor]:
-        rows, columns = batch.shape[2] // patch, batch.shape[3] // patch
-        tokens = model(pixel_values=batch).last_hidden_state[0, -rows * columns :]
+    def run(image: Image.Image) -> dict[str, torch.Tensor]:
+        inputs = processor(image, do_resize=False, do_center_crop=False, return_tensors="pt")
+        rows, columns = image.height // patch, image.width // patch
+        tokens = model(**inputs, **any_size).last_hidden_state[0, -rows * columns :]
         return {"patches": tokens.reshape(rows, columns, -1)}
 
     return run, patch
 
 
-def read_image(path: Path, pixels: int, stride: int) -> torch.Tensor:
+def upright(image: Image.Image) -> Image.Image:
+    """Turns the image as hades does: by a JPEG's last EXIF segment or a PNG's eXIf chunk.
+
+    Pillow's exif_transpose also follows XMP and PNG text chunks, which hades ignores.
+    """
+    image.load()  # A PNG's chunk may follow its pixels.
+    segments = [data for _, data in getattr(image, "applist", []) if data.startswith(EXIF_PREFIX)]
+    block = (segments[-1] if segments else image.info.get("exif", b"")).removeprefix(EXIF_PREFIX)
+    if not block.startswith((b"II*\0", b"MM\0*")):
+        return image
+    exif = Image.Exif()
+    exif.load(block)
+    turn = TURN_OF_ORIENTATION.get(exif.get(ExifTags.Base.Orientation, 1))
+    return image if turn is None else image.transpose(turn)
+
+
+def read_image(path: Path, pixels: int, stride: int) -> Image.Image:
     """The whole image, upright, resized to about `pixels` with sides that `stride` divides."""
-    image = ImageOps.exif_transpose(Image.open(path))
+    image = upright(Image.open(path))
     if image.mode.startswith("I"):  # Pillow would clip 16-bit grey at 255.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     scale = math.sqrt(pixels / (image.width * image.height))
     width, height = (stride * max(1, round(side * scale / stride)) for side in image.size)
-    resized = image.convert("RGB").resize((width, height), Image.Resampling.BICUBIC)
-    tensor = functional.to_tensor(resized)
-    return functional.normalize(tensor, IMAGENET_MEAN, IMAGENET_DEVIATION).unsqueeze(0)
+    return image.convert("RGB").resize((width, height), Image.Resampling.BICUBIC)
 
 
 def main() -> None:

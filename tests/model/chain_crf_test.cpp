@@ -160,6 +160,24 @@ TEST_CASE("k-best decoding lists the allowed labellings in order") {
   }
 }
 
+TEST_CASE("a huge score fixes its token's label, and the other tokens are decoded exactly") {
+  Random random(8);
+  for (const int labels : {2, 5, 40}) {
+    const ChainOptions options = every_kind_of_feature(labels);
+    const ChainCrf crf(options);
+    const std::vector<double> w = normal_weights(crf.dimension(), random);
+    for (int position = 0; position < 6; ++position) {
+      Sequence x = random_sequence(options, 6, random).input;
+      x.dense(position, 0) = 1e7;
+      const std::vector<ScoredLabels> expected = crf.predict_best(w, x, 4);
+      x.dense(position, 0) = 1e30;
+      CHECK(crf.predict(w, x) == expected[0].labels);
+      CHECK(std::ranges::equal(crf.predict_best(w, x, 4), expected, {}, &ScoredLabels::labels,
+                               &ScoredLabels::labels));
+    }
+  }
+}
+
 TEST_CASE("ties in a chain go to the lowest label") {
   Random random(4);
   const ChainOptions options = every_kind_of_feature(26);

@@ -1,6 +1,8 @@
 // The best labelling of a chain, and the next best ones.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <functional>
 #include <iterator>
@@ -30,9 +32,10 @@ class Viterbi {
     const int length = scores.length();
     y.resize(length);
     if (length > 0) {
-      forward(scores);
-      y.back() = best_label(best_.values().last(scores.labels()));
-      complete(scores, length - 1, y);
+      solve(scores, Sums::plain, y);
+      if (loses_digits(scores, y)) {
+        solve(scores, Sums::relative, y);
+      }
     }
   }
 
@@ -43,7 +46,7 @@ class Viterbi {
   [[nodiscard]] std::vector<ScoredLabels> decode_best(ChainScores& scores, int count) {
     std::vector<ScoredLabels> found(1);
     decode(scores, found[0].labels);
-    found[0].score = scores.total(found[0].labels);
+    // Until the end, scores count from the best, which may be too large to tell the others apart.
     Detours detours;
     int free_tokens = scores.length();
     while (std::ssize(found) < count) {
@@ -59,6 +62,10 @@ class Viterbi {
       found.push_back({std::move(y), score});
       free_tokens = detour.position;
     }
+    const double best_score = scores.total(found[0].labels);
+    for (ScoredLabels& labelling : found) {
+      labelling.score += best_score;
+    }
     return found;
   }
 
@@ -73,17 +80,56 @@ class Viterbi {
   /// With fewer labels, looking for the rivals takes longer than it saves.
   static constexpr int most_unpruned_labels = 32;
 
-  void forward(ChainScores& scores) {
+  /// A huge score at one token, once in the running sums, rounds away those of all later tokens.
+  /// Relative sums are measured from each token's best label, which prevents that but takes longer.
+  enum class Sums { plain, relative };
+
+  void solve(ChainScores& scores, Sums sums, std::vector<int>& y) {
+    forward(scores, sums);
+    y.back() = best_label(best_.values().last(scores.labels()));
+    complete(scores, scores.length() - 1, y);
+  }
+
+  /// Whether, along `y`, some sum kept fewer digits of its smaller term than a float has.
+  [[nodiscard]] bool loses_digits(ChainScores& scores, std::span<const int> y) const {
+    constexpr double widest_ratio = 0x1p29;  // 53 bits of a double, less 24 of a float.
+    bool loses = false;
+    for (int position = 1; position < scores.length(); ++position) {
+      const double before = std::abs(arriving_(position, y[position]));
+      const double own = std::abs(scores.emissions()(position, y[position]));
+      loses |= std::max(before, own) > widest_ratio * std::min(before, own);
+    }
+    return loses;
+  }
+
+  /// Sums the token's prefix scores again, so that the best is 0.
+  void make_relative(ChainScores& scores, int position) {
+    auto best = best_.row(position).array();
+    const auto emissions = scores.emissions().row(position).array();
+    best = emissions - emissions.maxCoeff();
+    if (position > 0) {
+      best += arriving_.row(position).array() - arriving_.row(position).maxCoeff();
+      best -= best.maxCoeff();
+    }
+  }
+
+  void forward(ChainScores& scores, Sums sums) {
     const int labels = scores.labels();
     best_.resize(scores.length(), labels);
     arriving_.resize(scores.length(), labels);
     best_.row(0) = scores.emissions().row(0);
     for (int position = 1; position < scores.length(); ++position) {
+      if (sums == Sums::relative) {
+        make_relative(scores, position - 1);
+      }
       if (labels > most_unpruned_labels) {
         step(scores, position, find_rivals(scores, position));
       } else {
         step(scores, position, std::views::iota(0, labels));
       }
+    }
+    if (sums == Sums::relative) {
+      make_relative(scores, scores.length() - 1);
     }
   }
 

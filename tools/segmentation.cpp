@@ -84,10 +84,10 @@ LoadedTask load_segmentation(const DataArguments& data, const SegmentationArgume
                        "the lbfgs solver cannot keep a class connected");
   const ImageSources sources = sources_of(arguments.sources);
   const Threads threads(data.threads);
-  const LabelledImages images = LabelledImages::for_training(data.data, sources);
+  const LabelledImages images = LabelledImages::for_training(data.data, sources, threads);
   std::optional<LabelledImages> validation;
   if (!data.validation.empty()) {
-    validation.emplace(std::vector{data.validation}, sources, images.legend());
+    validation.emplace(std::vector{data.validation}, sources, images.legend(), threads);
   }
 
   const auto old = data.start_from.empty()
@@ -141,9 +141,11 @@ void eval_segmentation(const Container& file, const ModelArguments& common,
     require_not_among(arguments.report, std::vector{common.model, common.data});
     require_writable(arguments.report);
   }
-  const LabelledImages images({common.data}, sources_of(arguments.sources), model.legend());
+  const Threads threads(common.threads);
+  const LabelledImages images({common.data}, sources_of(arguments.sources), model.legend(),
+                              threads);
   require_not_among(arguments.report, images.paths());
-  const SegmentationScores scores = evaluate(model, images, Threads(common.threads));
+  const SegmentationScores scores = evaluate(model, images, threads);
   if (!arguments.report.empty()) {
     write_file(arguments.report, segmentation_report(model, images, scores));
   }

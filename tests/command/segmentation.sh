@@ -33,6 +33,20 @@ cmp labels/scene0.png "$2/labels/scene0.png"
 cmp images/scene40.png "$2/images/scene40.png"
 cmp model again
 
+sed 's|.*|images/&.png labels/&.png|' few.txt >pairs.txt
+expect 0 'estimated gap' segmentation pairs.txt -o paired
+cmp model paired
+mkdir other
+cp -r images labels few.txt other
+printf '%s\n' 'id,name' '1: grass' '2: water' '3: tree' '4: house' >other/Labels.TXT
+expect 1 "a void value as '0 __ignore__'" segmentation other/few.txt -o skyless
+echo '0 __ignore__' >>other/Labels.TXT
+expect 0 'trained' segmentation other/few.txt -o skyless --features colour
+rm other/Labels.TXT
+verb='eval'
+expect 0 '"classes":[{"index":1,"name":"grass"' skyless other/few.txt --json
+verb=train
+
 expect 0 '"validation_accuracy":0.9' segmentation held.txt -o tuned --start-from model --max-passes 0 \
   --validation few.txt --json
 expect 2 'has other features' segmentation few.txt -o tuned --start-from plain

@@ -6,11 +6,13 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <doctest/doctest.h>
 
 #include <hades/core/random.hpp>
+#include <hades/io/class_list.hpp>
 #include <hades/io/image.hpp>
 #include <hades/vision/feature_map.hpp>
 
@@ -40,6 +42,10 @@ std::vector<Value> values_of(const Matrix<Value>& matrix) {
   return {matrix.values().begin(), matrix.values().end()};
 }
 
+inline Legend legend_from(std::string text) {
+  return read_legend({std::move(text), "classes.txt"});
+}
+
 inline std::string little_endian(std::uint32_t number, int size) {
   return {reinterpret_cast<const char*>(&number), static_cast<std::size_t>(size)};
 }
@@ -51,7 +57,8 @@ inline std::string big_endian(std::uint32_t number, int size) {
 
 /// A PNG of one row, whose packed samples are `row`, in a deflate block without compression.
 inline std::string one_row_png(int columns, char depth, char colour_type, const std::string& row,
-                               const std::vector<Rgb>& palette = {}) {
+                               const std::vector<Rgb>& palette = {},
+                               const std::string& transparency = "") {
   const std::string line = '\0' + row;
   const auto length = static_cast<std::uint32_t>(line.size());
   std::vector<detail::PngChunk> chunks{{"IHDR", big_endian(columns, 4) + big_endian(1, 4) +
@@ -59,6 +66,9 @@ inline std::string one_row_png(int columns, char depth, char colour_type, const 
                                        {"IDAT", "\x78\x01\x01" + little_endian(length, 2) +
                                                     little_endian(~length, 2) + line + "sums"},
                                        {"IEND", ""}};
+  if (!transparency.empty()) {
+    chunks.insert(chunks.begin() + 1, {"tRNS", transparency});
+  }
   if (!palette.empty()) {
     const auto* colours = reinterpret_cast<const char*>(palette.data());
     chunks.insert(chunks.begin() + 1, {"PLTE", {colours, 3 * palette.size()}});

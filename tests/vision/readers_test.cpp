@@ -17,12 +17,8 @@ namespace hades::test::readers {
 
 using namespace std::string_literals;
 
-constexpr Rgb black{0, 0, 0};
-constexpr Rgb white{255, 255, 255};
-
-Legend legend_from(std::string text) {
-  return read_legend({std::move(text), "classes.txt"});
-}
+using detail::black;
+using detail::white;
 
 std::vector<int> labels_in(const std::string& bytes, const Legend& legend) {
   return values_of(interpret_labels(detail::decode_label_file(bytes), legend).labels);
@@ -72,18 +68,16 @@ TEST_CASE("a file that is cut short anywhere, or altered, is refused") {
   CHECK_REFUSES(decode_image("GIF89a"), "not a PNG, JPEG or BMP");
 }
 
-TEST_CASE("classes are read as people write them") {
-  const Legend expected{{0, "sky", Rgb{1, 2, 3}}, {4, "traffic light", Rgb{4, 5, 6}}};
-  CHECK(legend_from("0 sky 1 2 3\n4 traffic light 4 5 6\n") == expected);
-  CHECK(legend_from("\xEF\xBB\xBF# classes\r\n4,traffic light,4,5,6\r\n\r\n0\tsky\t1\t2\t3 \r\n"
-                    "255 void 0 0 0") == expected);
-  CHECK(legend_from("sky\nroad 2\n") == Legend{{0, "sky"}, {1, "road 2"}});
-  CHECK_REFUSES(legend_from("0 a\n0 b\n"), "classes.txt:2: 'b' has the same index");
-  CHECK_REFUSES(legend_from("0 a 1 1 1\n1 b 1 1 1\n"), "same colour");
-  CHECK_REFUSES(legend_from("0 a 1 2 300\n"), "blue is 300");
-  CHECK_REFUSES(legend_from("0 a 1 2\n"), "red is 'a'");
-  CHECK_REFUSES(legend_from("index name\n0 a\n"), "classes.txt:2");
-  CHECK_REFUSES(legend_from("\n"), "no classes");
+TEST_CASE("stray bytes between a JPEG's segments change nothing") {
+  const std::string whole = encode_jpeg(noise_image(16, 16, 3));
+  const Image expected = decode_image(whole);
+  for (const char* marker : {"\xff\xe0", "\xff\xdb", "\xff\xc0", "\xff\xc4", "\xff\xda"}) {
+    for (const std::string& stray : {"\0"s, "junk"s, "\xff\0\xff"s}) {
+      const std::string padded = std::string(whole).insert(whole.find(marker), stray);
+      CHECK(decode_image(padded) == expected);
+      CHECK_REFUSES(decode_image(padded.substr(0, padded.size() - 20)), "cut short");
+    }
+  }
 }
 
 TEST_CASE("labels are indices in grey and palette files") {
@@ -125,18 +119,6 @@ TEST_CASE("labels are colours in colour files and fitted palettes") {
   CHECK_REFUSES(labels_in(bmp_of(image), legend_from("a\nb")), "the classes list none");
 }
 
-TEST_CASE("grey 255 is a white class only if no file holds that class's index") {
-  const ScratchFolder folder;
-  const Legend legend = legend_from("0 ground 0 0 0\n1 figure 255 255 255");
-  const auto mask = folder.write("mask.png", one_row_png(2, 8, 0, "\0\xff"s));
-  const auto indices = folder.write("indices.png", one_row_png(2, 8, 0, "\0\1"s));
-  CHECK(are_grey_masks(std::array{mask}, legend));
-  CHECK(!are_grey_masks(std::array{mask, indices}, legend));
-  CHECK(!are_grey_masks(std::array{mask}, legend_from("ground\nfigure")));
-  CHECK(values_of(interpret_labels(read_label_file(mask), legend, true).labels) ==
-        std::vector{0, 1});
-}
-
 TEST_CASE("lists are found in the layouts of MSRC and VOC") {
   const ScratchFolder folder;
   for (const char* name :
@@ -147,13 +129,13 @@ TEST_CASE("lists are found in the layouts of MSRC and VOC") {
   const ImageList msrc = read_image_list(folder.write("m/Train.txt", "a b.bmp\r\n\r\n"));
   CHECK(msrc.images.at(0).name == "a b");
   CHECK(msrc.images.at(0).labels.filename() == "a b_GT.bmp");
-  CHECK(msrc.legend.at(20) == LegendEntry{20, "boat", Rgb{192, 64, 0}});
+  CHECK(msrc.legend[20] == LegendEntry{20, "boat", Rgb{192, 64, 0}});
 
   const auto voc_list = [&](const char* text) {
     return read_image_list(folder.write("v/ImageSets/Segmentation/train.txt", text));
   };
   CHECK(exists(voc_list("c").images.at(0).labels));
-  CHECK(voc_list("d.png").legend.at(15).name == "person");
+  CHECK(voc_list("d.png").legend[15].name == "person");
   CHECK_REFUSES(voc_list("c\nd"), "train.txt:2: both");
   CHECK_REFUSES(voc_list("e"), "no PNG, JPEG or BMP image 'e'");
   CHECK_REFUSES(voc_list((std::string(300, 'x') + ".png").c_str()), "no PNG, JPEG or BMP image");

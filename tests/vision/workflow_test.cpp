@@ -93,7 +93,7 @@ TEST_CASE_FIXTURE(Scenes, "a saved model writes the label images that evaluation
 }
 
 TEST_CASE_FIXTURE(Scenes, "two classes train by graph cut, to a certified gap") {
-  const Legend two{{0, "first", Rgb{0, 0, 0}}, {1, "others", Rgb{255, 255, 255}}};
+  const Legend two = legend_from("0 first 0 0 0\n1 others 255 255 255");
   folder.write("classes.txt", "0 first\n1 others\n");
   for (int seed = 0; seed < 8; ++seed) {
     LabelImage labels = scenes::make_scene(rows, columns, seed).labels;
@@ -245,27 +245,35 @@ TEST_CASE_FIXTURE(Scenes, "bad labels are named") {
   CHECK_REFUSES(LabelledImages({test}, {}, voc_legend()), "differ from those of the model");
 }
 
-TEST_CASE_FIXTURE(Scenes, "training alone bears 1% of missing label files") {
-  constexpr int listed = 200;
-  std::string names;
-  for (int index = 0; index < listed; ++index) {
-    fs::copy(folder / "images/scene0.png", folder / concatenate("images/copy", index, ".png"));
-    fs::copy(folder / "labels/scene0.png", folder / concatenate("labels/copy", index, ".png"));
-    names += concatenate("copy", index, '\n');
+TEST_CASE_FIXTURE(Scenes, "one missing label file among hundreds stops training") {
+  std::string names = "scene1\n";
+  for (int copy = 0; copy < 200; ++copy) {
+    names += "scene0\n";
   }
-  folder.write("copies.txt", names);
-  const fs::path list = folder / "copies.txt";
-  fs::remove(folder / "labels/copy7.png");
-  fs::remove(folder / "labels/copy199.png");
+  fs::remove(folder / "labels/scene1.png");
+  CHECK_REFUSES(train_on(folder.write("copies.txt", names)), "1 missing of 201");
+}
 
-  std::string warnings;
-  const ImageSources sources{.warn = [&](auto& text) { warnings += text; }};
-  CHECK(LabelledImages::for_training({list}, sources).size() == listed - 2);
-  CHECK(warnings.find("copy7.png") != std::string::npos);
-  CHECK(warnings.find("copy199.png") != std::string::npos);
-  CHECK_REFUSES(LabelledImages({list}, {}), "copy7.png: the label file is missing");
-  fs::remove(folder / "labels/copy8.png");
-  CHECK_REFUSES(train_on(list), "3 missing of 200");
+TEST_CASE_FIXTURE(Scenes, "a model keeps its void value, and writes a class 255 as 255") {
+  const Legend legend = legend_from("0 __ignore__\n1 low\n255 high");
+  folder.write("classes.txt", "0 __ignore__\n1 low\n255 high");
+  for (int seed = 0; seed < 11; ++seed) {
+    LabelImage labels = scenes::make_scene(rows, columns, seed).labels;
+    labels.view() = labels.view().cwiseMin(1);
+    labels.row(0).setConstant(void_label);
+    folder.write(concatenate("labels/scene", seed, ".png"), encode_labels(labels, legend));
+  }
+  train_on(train).save(folder / "model");
+  fs::remove(folder / "classes.txt");
+  const SegmentationModel model = SegmentationModel::load(folder / "model");
+  CHECK(model.legend() == legend);
+  CHECK(score(model, test).total() == 3 * (rows - 1) * columns);
+
+  predict_files(model, test, {folder / "out"});
+  const LabelFile written = read_label_file(folder / "out/scene8.png");
+  CHECK(written.values.view().maxCoeff() == 255);
+  CHECK(interpret_labels(written, legend).labels ==
+        model.predict({read_image(folder / "images/scene8.png")}));
 }
 
 TEST_CASE_FIXTURE(Scenes, "an all-void image, a single pixel and an absent class all work") {
@@ -289,7 +297,10 @@ TEST_CASE_FIXTURE(Scenes, "an all-void image, a single pixel and an absent class
   CHECK(page.find("nan%") == std::string::npos);
 
   for (const char* only : {"scene0", "scene1"}) {
-    train_on(folder.write("one.txt", only), {}).save(folder / "model");
+    const fs::path list = folder.write("one.txt", only);
+    CHECK_REFUSES(train_on(list), "training needs two classes");
+    const SegmentationData data = read_segmentation_data(LabelledImages({list}, {}));
+    SegmentationModel(data, std::vector<double>(data.problem.dimension())).save(folder / "model");
     CHECK(SegmentationModel::load(folder / "model").predict({dot.image}).rows() == 1);
   }
 }

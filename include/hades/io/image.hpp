@@ -28,10 +28,15 @@ inline constexpr std::array<std::string_view, 4> image_extensions{".png", ".jpg"
 
 namespace detail {
 
-/// Decodes to RGB or to 16-bit grey. Alpha is dropped.
+/// A pixel as an array of channels: grey, or RGB, or RGB and alpha.
 template <class Pixel>
-  requires std::same_as<Pixel, Rgb> || std::same_as<Pixel, std::uint16_t>
+concept Channels = std::same_as<typename Pixel::value_type, std::uint8_t> ||
+                   std::same_as<typename Pixel::value_type, std::uint16_t>;
+
+/// Converts the file's channels, and their depth, to those of `Pixel`.
+template <Channels Pixel>
 [[nodiscard]] Matrix<Pixel> decode_pixels(std::string_view bytes) {
+  constexpr int wanted = std::tuple_size_v<Pixel>;
   require(bytes.size() <= std::numeric_limits<int>::max(), "the file is larger than 2 GB");
   const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
   const int size = static_cast<int>(bytes.size());
@@ -42,10 +47,10 @@ template <class Pixel>
   require_pixel_limit(columns, rows);
 
   std::unique_ptr<void, decltype(&stbi_image_free)> decoded(nullptr, stbi_image_free);
-  if constexpr (std::same_as<Pixel, Rgb>) {
-    decoded.reset(stbi_load_from_memory(data, size, &columns, &rows, &channels, 3));
+  if constexpr (sizeof(typename Pixel::value_type) == 1) {
+    decoded.reset(stbi_load_from_memory(data, size, &columns, &rows, &channels, wanted));
   } else {
-    decoded.reset(stbi_load_16_from_memory(data, size, &columns, &rows, &channels, 1));
+    decoded.reset(stbi_load_16_from_memory(data, size, &columns, &rows, &channels, wanted));
   }
   if (!decoded && stbi_failure_reason() && stbi_failure_reason() == std::string_view("outofmem")) {
     throw std::bad_alloc();
@@ -104,7 +109,10 @@ template <class Pixel>
 /// The image as 8-bit RGB, upright as its EXIF tag says. The format is told by the content.
 [[nodiscard]] inline Image decode_image(std::string_view bytes) {
   const int orientation = detail::inspect_image(bytes);
-  return detail::upright(detail::decode_pixels<Rgb>(bytes), orientation);
+  Image stored = bytes.starts_with(detail::jpeg_signature)
+                     ? detail::decode_pixels<Rgb>(detail::without_stray_bytes(bytes))
+                     : detail::decode_pixels<Rgb>(bytes);
+  return detail::upright(std::move(stored), orientation);
 }
 
 [[nodiscard]] inline Image read_image(const std::filesystem::path& path) {

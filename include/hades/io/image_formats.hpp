@@ -78,11 +78,13 @@ struct PngChunk {
   return bytes;
 }
 
-/// Places in a PNG's header chunk, and two of its colour types.
+/// Places in a PNG's header chunk, and its colour types.
 inline constexpr int png_depth_at = 8;
 inline constexpr int png_colour_type_at = 9;
 inline constexpr char png_grey = 0;
 inline constexpr char png_palette = 3;
+inline constexpr char png_grey_alpha = 4;
+inline constexpr char png_colour_alpha = 6;
 
 /// The orientation tag, 1 to 8, of an EXIF block. One that is cut short or has none gives 1.
 [[nodiscard]] inline int exif_orientation(std::string_view exif) {
@@ -109,27 +111,64 @@ inline constexpr char png_palette = 3;
   return exif == chunks.end() ? 1 : exif_orientation(exif->data);
 }
 
-/// Walks the segments up to the first scan, which an end marker must follow.
-[[nodiscard]] inline int inspect_jpeg(std::string_view bytes) {
-  constexpr std::uint32_t exif_marker = 0xffe1;
-  constexpr std::uint32_t scan_marker = 0xffda;
-  constexpr std::string_view exif_prefix("Exif\0\0", 6);
-  int orientation = 1;
-  std::size_t offset = 2;
-  for (std::uint32_t marker = 0; (marker = number_at(bytes, offset, 2)) != scan_marker;) {
-    if (marker <= 0xff00 || marker == 0xffff) {  // Padding between segments.
-      ++offset;
-      continue;
+inline constexpr std::string_view jpeg_signature = "\xff\xd8";
+inline constexpr std::string_view jpeg_scan = "\xff\xda";
+inline constexpr std::string_view jpeg_end = "\xff\xd9";
+
+/// Where the next segment starts. This passes over coded data with its stuffed zeros and restart
+/// markers, and over padding and stray bytes.
+[[nodiscard]] inline std::size_t find_jpeg_segment(std::string_view bytes, std::size_t offset) {
+  constexpr std::uint32_t first_code = 0xc0;
+  constexpr std::uint32_t first_restart = 0xd0;
+  constexpr std::uint32_t last_restart = 0xd7;
+  constexpr std::uint32_t padding = 0xff;
+  for (;; ++offset) {
+    offset = std::min(bytes.find('\xff', offset), bytes.size());
+    const std::uint32_t code = number_at(bytes, offset + 1, 1);
+    if (code >= first_code && code != padding && (code < first_restart || code > last_restart)) {
+      return offset;
     }
-    const std::size_t length = number_at(bytes, offset + 2, 2);
-    const std::string_view segment = bytes.substr(offset + 4, length - 2);
-    if (marker == exif_marker && segment.starts_with(exif_prefix)) {
-      orientation = exif_orientation(segment.substr(exif_prefix.size()));
-    }
-    offset += 2 + length;
   }
-  require(bytes.find("\xff\xd9", offset) != std::string_view::npos, "the file is cut short");
-  return orientation;
+}
+
+/// The segments between the signature and the end marker. A scan includes its coded data.
+[[nodiscard]] inline std::vector<std::string_view> split_jpeg(std::string_view bytes) {
+  std::vector<std::string_view> segments;
+  std::size_t start = find_jpeg_segment(bytes, jpeg_signature.size());
+  while (!bytes.substr(start).starts_with(jpeg_end)) {
+    const std::size_t end = start + 2 + number_at(bytes, start + 2, 2);
+    const std::size_t next = find_jpeg_segment(bytes, end);
+    const bool is_scan = bytes.substr(start).starts_with(jpeg_scan);
+    segments.push_back(bytes.substr(start, (is_scan ? next : end) - start));
+    start = next;
+  }
+  return segments;
+}
+
+/// The file without what lies between its segments, which viewers skip and stb refuses.
+[[nodiscard]] inline std::string without_stray_bytes(std::string_view jpeg) {
+  std::string bytes(jpeg_signature);
+  for (const std::string_view segment : split_jpeg(jpeg)) {
+    bytes += segment;
+  }
+  return bytes.append(jpeg_end);
+}
+
+[[nodiscard]] inline int inspect_jpeg(std::string_view bytes) {
+  constexpr std::string_view exif_marker = "\xff\xe1";
+  constexpr std::string_view exif_prefix("Exif\0\0", 6);
+  constexpr std::size_t marker_and_length = 4;
+  int orientation = 1;
+  for (const std::string_view segment : split_jpeg(bytes)) {
+    if (segment.starts_with(jpeg_scan)) {
+      return orientation;
+    }
+    const std::string_view content = segment.substr(std::min(marker_and_length, segment.size()));
+    if (segment.starts_with(exif_marker) && content.starts_with(exif_prefix)) {
+      orientation = exif_orientation(content.substr(exif_prefix.size()));
+    }
+  }
+  fail("it holds no picture");
 }
 
 inline void inspect_bmp(std::string_view bytes) {
@@ -149,7 +188,7 @@ inline int inspect_image(std::string_view bytes) {
   if (bytes.starts_with(png_signature)) {
     return inspect_png(bytes);
   }
-  if (bytes.starts_with("\xff\xd8")) {
+  if (bytes.starts_with(jpeg_signature)) {
     return inspect_jpeg(bytes);
   }
   require(bytes.starts_with("BM"), bytes.empty() ? "the file is empty" : "not a PNG, JPEG or BMP");

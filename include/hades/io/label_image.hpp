@@ -1,18 +1,18 @@
-// What a label image means: class indices in grey or palette files, or the legend's colours.
+// Turns a label image into each pixel's class, and back.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <optional>
-#include <ranges>
+#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <hades/graph/feature_graph.hpp>
-#include <hades/io/label_file.hpp>
-#include <hades/io/legend.hpp>
+#include <hades/io/class_list.hpp>
+#include <hades/io/label_reading.hpp>
 
 namespace hades {
 
@@ -23,108 +23,97 @@ struct Labelling {
 
 namespace detail {
 
-[[nodiscard]] inline bool is_grey(Rgb colour) {
-  return colour[0] == colour[1] && colour[1] == colour[2];
+[[nodiscard]] inline int label_with_index(int index, const LabelFile& file, const Legend& legend) {
+  const std::optional<int> label = legend.label_of_index(index);
+  require(label.has_value(), file.name, ": label ", index, " is outside the ", legend.size(),
+          " classes (", legend[0].index, " to ", legend.classes.back().index,
+          "); in the class list, give each class as INDEX NAME, and a void value as '", index, ' ',
+          void_name, "'");
+  return label.value_or(void_label);
 }
 
-[[nodiscard]] inline bool has_colours(const Legend& legend) {
-  return std::ranges::any_of(legend,
-                             [](const LegendEntry& entry) { return entry.colour.has_value(); });
-}
-
-[[nodiscard]] inline int label_with(Rgb colour, const Legend& legend) {
-  const auto entry = std::ranges::find(legend, std::optional(colour), &LegendEntry::colour);
-  return entry == legend.end() ? void_label : static_cast<int>(entry - legend.begin());
-}
-
-/// Whether a palette only colours the indices: the legend's own, that of VOC, or the grey ramp.
-[[nodiscard]] inline bool has_standard_palette(const LabelFile& file, const Legend& legend) {
-  const auto follows = [&](auto&& colour_of) {
-    return std::ranges::all_of(file.used_values(), [&](int value) {
-      return value == void_index || file.palette[value] == colour_of(value);
-    });
-  };
-  const auto own = [&](int value) {
-    const auto entry = std::ranges::find(legend, value, &LegendEntry::index);
-    return entry == legend.end() ? std::nullopt : std::optional(entry->shown_colour());
-  };
-  const auto ramp = [](int value) { return LabelFile{}.colour(value); };
-  // A palette that is fitted to one image's few colours can start like these, but no further.
-  const int last = std::max(legend.back().index, 1);
-  const auto reaches_last = [&](auto&& colour_of) {
-    return last < std::ssize(file.palette) && file.palette[last] == colour_of(last);
-  };
-  return follows(own) || (follows(voc_colour) && reaches_last(voc_colour)) ||
-         (follows(ramp) && reaches_last(ramp));
-}
-
-/// Whether a file's colours say what the classes are, rather than its numbers.
-[[nodiscard]] inline bool means_colours(const LabelFile& file, const Legend& legend) {
-  int known = 0;
-  int unknown = 0;
-  bool all_grey = true;
-  for (const int value : file.used_values()) {
-    const Rgb colour = file.colour(value);
-    ++(colour == Rgb{} || label_with(colour, legend) != void_label ? known : unknown);
-    all_grey = all_grey && is_grey(colour);
+[[nodiscard]] inline int label_with_alpha(const Shade& shade, const LabelFile& file,
+                                          const Legend& legend) {
+  const bool is_mask = legend.size() == 2 && file.shades.size() <= 2 &&
+                       (shade.alpha == 0 || shade.alpha == Shade::opaque ||
+                        std::ranges::count(file.shades, 0, &Shade::alpha) == 1);
+  if (is_mask) {
+    const bool has_first_class_colour = !shade.level && legend[0].colour == shade.colour;
+    return (shade.alpha == 0) == has_first_class_colour ? 1 : 0;
   }
+  const int label = legend.label_of_index(shade.alpha).value_or(void_label);
+  require(label != void_label || legend.declares_void(shade.alpha), file.name,
+          ": its labels are in its alpha channel, but no class has the alpha ", shade.alpha,
+          "; save the class indices as grey levels");
+  return label;
+}
 
-  if (file.kind == LabelFile::Kind::colour) {
-    return !all_grey || (has_colours(legend) && unknown == 0);
+/// None for a colour that nothing explains. Black needs no listing to be void.
+[[nodiscard]] inline std::optional<int> label_with_colour(const Shade& shade, const LabelFile& file,
+                                                          const Legend& legend) {
+  const bool has_palette = file.kind == LabelFile::Kind::palette;
+  require(legend.has_colours() || has_palette, file.name,
+          ": the labels are colours, but the classes list none; write each as INDEX NAME RED GREEN "
+          "BLUE");
+  const bool is_white_class = shade.colour == white && legend.label_of_colour(white);
+  if (has_palette && shade.value == void_index && !is_white_class &&
+      legend.label_of_index(void_index) == void_label) {
+    return void_label;
   }
-  const bool fits = unknown == 0 || (known > unknown && !all_grey);
-  return has_colours(legend) && fits && !has_standard_palette(file, legend);
+  if (legend.has_colours() && shade.colour != black) {
+    return legend.label_of_colour(shade.colour);
+  }
+  return label_shown_as(shade.colour, legend).value_or(void_label);
 }
 
-[[nodiscard]] inline int label_with_index(int index, const Legend& legend) {
-  constexpr int void_index_16 = 65535;
-  const auto entry = std::ranges::find(legend, index, &LegendEntry::index);
-  require(entry != legend.end() || index == void_index || index == void_index_16, "label ", index,
-          " is outside the ", legend.size(), " classes (", legend.front().index, " to ",
-          legend.back().index, "; ", void_index, " is void)");
-  return entry == legend.end() ? void_label : static_cast<int>(entry - legend.begin());
+[[nodiscard]] inline std::optional<int> label_of(const Shade& shade, const LabelFile& file,
+                                                 LabelReading reading, const Legend& legend) {
+  const int level = shade.level.value_or(0);
+  switch (reading) {
+    case LabelReading::places:
+      return label_with_index(shade.value, file, legend);
+    case LabelReading::levels:
+      return legend.declares_void(level * file.stretch) ? void_label
+                                                        : label_with_index(level, file, legend);
+    case LabelReading::mask:
+      return level == 0 ? 0 : 1;
+    case LabelReading::alpha:
+      return label_with_alpha(shade, file, legend);
+    case LabelReading::colours:
+      break;
+  }
+  return label_with_colour(shade, file, legend);
 }
 
-}  // namespace detail
-
-/// Whether the grey files among `paths` are masks, in which 255 is a white class and not void. One
-/// file cannot tell, so they are masks if a class is white and none of them holds another level
-/// than the classes' own greys.
-[[nodiscard]] bool are_grey_masks(std::ranges::input_range auto&& paths, const Legend& legend) {
-  const auto could_be_mask = [&](const std::filesystem::path& path) {
-    const LabelFile file = read_label_file(path);
-    return file.kind != LabelFile::Kind::grey ||
-           std::ranges::all_of(file.used_values(), [&](int value) {
-             return value <= 255 && detail::label_with(file.colour(value), legend) != void_label;
-           });
+/// Alpha is ignored where colours tell the classes apart. That would merge a transparent canvas
+/// with a class that is painted on it in the canvas's own colour.
+inline void require_distinct_canvas(const LabelFile& file, LabelReading reading,
+                                    const Legend& legend) {
+  if (reading == LabelReading::places || reading == LabelReading::alpha ||
+      std::ranges::count(file.shades, 0, &Shade::alpha) != 1) {
+    return;
+  }
+  const Shade& canvas = *std::ranges::find(file.shades, 0, &Shade::alpha);
+  const int label = label_of(canvas, file, reading, legend).value_or(void_label);
+  const auto differs = [&](const Shade& shade) {
+    return shade.alpha == 0 || shade.colour != canvas.colour || shade.level != canvas.level;
   };
-  return detail::label_with(detail::white, legend) != void_label &&
-         std::ranges::all_of(paths, could_be_mask);
+  if (label > 0 && !file.all(differs)) {
+    fail(file.name, ": the class ", excerpt(legend[label].name),
+         " is both painted and transparent; save the labels without alpha");
+  }
 }
 
-/// Grey files hold indices, or colours if `grey_masks`. Colour files hold the legend's colours, or
-/// indices if they are grey throughout. Palette files hold indices, unless the palette is no
-/// standard one and the colours in use are the legend's.
-[[nodiscard]] inline Labelling interpret_labels(LabelFile file, const Legend& legend,
-                                                bool grey_masks = false) {
-  using Kind = LabelFile::Kind;
-  const bool by_colour = file.kind == Kind::grey ? grey_masks : detail::means_colours(file, legend);
-
-  require(!by_colour || detail::has_colours(legend),
-          "the labels are colours, but the classes list none");
-
+[[nodiscard]] inline Labelling label_pixels(LabelFile file, LabelReading reading,
+                                            const Legend& legend) {
+  require_distinct_canvas(file, reading, legend);
   Labelling result;
-  std::vector<int> labels(file.counts.size());
-  for (const int value : file.used_values()) {
-    const Rgb colour = file.colour(value);
-    if (!by_colour) {
-      labels[value] =
-          detail::label_with_index(file.kind == Kind::colour ? colour[0] : value, legend);
-    } else if (file.kind == Kind::palette && value == void_index) {
-      labels[value] = void_label;
-    } else if (labels[value] = detail::label_with(colour, legend);
-               labels[value] == void_label && colour != Rgb{}) {
-      result.unlisted[colour] += file.counts[value];
+  std::vector<int> labels(file.shades.back().value + 1);
+  for (const Shade& shade : file.shades) {
+    const std::optional<int> label = label_of(shade, file, reading, legend);
+    labels[shade.value] = label.value_or(void_label);
+    if (!label) {
+      result.unlisted[shade.colour] += shade.pixels;
     }
   }
   result.labels = std::move(file.values);
@@ -134,15 +123,36 @@ namespace detail {
   return result;
 }
 
+/// An index that a palette file can hold and that reads as void.
+[[nodiscard]] inline int index_for_void(const Legend& legend) {
+  int index = void_index;
+  while (index >= 0 && legend.label_of_index(index) != void_label) {
+    --index;
+  }
+  require(index >= 0, "255 is a class and no other index is void, so void cannot be written");
+  return index;
+}
+
+}  // namespace detail
+
+/// The labels of one file by itself. `LabelledImages` also weighs a data set's other files, which
+/// can show, for one, that the white of a black and white file is void and not a class.
+[[nodiscard]] inline Labelling interpret_labels(LabelFile file, const Legend& legend) {
+  const detail::LabelReading reading = detail::choose_readings({&file, 1}, legend).front();
+  return detail::label_pixels(std::move(file), reading, legend);
+}
+
 /// A palette PNG of class indices, coloured as the legend says.
 [[nodiscard]] inline std::string encode_labels(const LabelImage& labels, const Legend& legend) {
-  std::vector<Rgb> palette(void_index + 1);
+  std::vector<Rgb> palette(detail::full_palette);
   for (const LegendEntry& entry : legend) {
     palette.at(entry.index) = entry.shown_colour();
   }
+  const bool has_void = std::ranges::find(labels.values(), void_label) != labels.values().end();
+  const int unlabelled = has_void ? detail::index_for_void(legend) : void_index;
   Matrix<std::uint8_t> indices(labels.rows(), labels.columns());
   std::ranges::transform(labels.values(), indices.values().begin(), [&](int label) {
-    return label == void_label ? void_index : legend.at(label).index;
+    return label == void_label ? unlabelled : legend.classes.at(label).index;
   });
   return encode_png(indices, palette);
 }

@@ -1,4 +1,4 @@
-// The classes of a segmentation data set, and the file classes.txt that lists them.
+// The classes of a segmentation data set, and the values that mark unlabelled pixels.
 #pragma once
 
 #include <algorithm>
@@ -9,13 +9,18 @@
 #include <string_view>
 #include <vector>
 
+#include <hades/graph/feature_graph.hpp>
 #include <hades/io/text.hpp>
 #include <hades/vision/image.hpp>
 
 namespace hades {
 
-/// The index that marks an unlabelled pixel. Classes have lower ones.
+/// The index that marks an unlabelled pixel, unless a class has it. No class has a higher one.
 inline constexpr int void_index = 255;
+/// The same in files of 16 bits.
+inline constexpr int wide_void_index = 65535;
+/// In a class list, this name declares its index and colour void. It is labelme's word for that.
+inline constexpr std::string_view void_name = "__ignore__";
 
 /// Entry `index` of the PASCAL VOC palette, which deals its bits out to the channels' high bits.
 [[nodiscard]] constexpr Rgb voc_colour(int index) {
@@ -36,95 +41,65 @@ struct LegendEntry {
   bool operator==(const LegendEntry&) const = default;
 };
 
-/// The classes in the order of their indices, which may have gaps. A label is a place in this list.
-using Legend = std::vector<LegendEntry>;
+/// A range of classes in the order of their indices, which may have gaps. A label is a place in it.
+struct Legend {
+  std::vector<LegendEntry> classes{};
+  std::vector<LegendEntry> voids{};  ///< Indices and colours that are known to mean "unlabelled".
+
+  [[nodiscard]] auto begin() const { return classes.begin(); }
+  [[nodiscard]] auto end() const { return classes.end(); }
+  [[nodiscard]] std::size_t size() const { return classes.size(); }
+  [[nodiscard]] bool empty() const { return classes.empty(); }
+  [[nodiscard]] const LegendEntry& operator[](std::size_t label) const { return classes[label]; }
+  bool operator==(const Legend&) const = default;
+
+  [[nodiscard]] bool has_colours() const {
+    return std::ranges::any_of(classes, [](const auto& entry) { return entry.colour.has_value(); });
+  }
+
+  [[nodiscard]] bool declares_void(int index) const {
+    return std::ranges::count(voids, index, &LegendEntry::index) > 0;
+  }
+
+  void declare_void(int index, std::optional<Rgb> colour = {}) {
+    const LegendEntry entry{index, std::string(void_name), colour};
+    if (std::ranges::count(voids, entry) == 0) {
+      voids.push_back(entry);
+    }
+  }
+
+  /// The label of pixels with this index, which may be `void_label`. None if it means nothing.
+  [[nodiscard]] std::optional<int> label_of_index(int index) const {
+    if (const auto entry = std::ranges::find(classes, index, &LegendEntry::index); entry != end()) {
+      return static_cast<int>(entry - begin());
+    }
+    const bool is_void = index == void_index || index == wide_void_index || declares_void(index);
+    return is_void ? std::optional(void_label) : std::nullopt;
+  }
+
+  /// The same for a colour, if the class list gives it.
+  [[nodiscard]] std::optional<int> label_of_colour(Rgb colour) const {
+    const std::optional listed(colour);
+    if (const auto entry = std::ranges::find(classes, listed, &LegendEntry::colour);
+        entry != end()) {
+      return static_cast<int>(entry - begin());
+    }
+    const bool is_void = std::ranges::count(voids, listed, &LegendEntry::colour) > 0;
+    return is_void ? std::optional(void_label) : std::nullopt;
+  }
+};
 
 namespace detail {
-
-/// "[INDEX] NAME [RED GREEN BLUE]", with blanks, commas or semicolons between the fields.
-[[nodiscard]] inline LegendEntry parse_legend_line(std::string line, int next_index,
-                                                   const TextReader& reader) {
-  std::ranges::replace_if(line, [](char byte) { return byte == ',' || byte == ';'; }, ' ');
-  std::vector<std::string_view> tokens;
-  for (std::string_view rest = line; !trimmed(rest).empty();) {
-    tokens.push_back(take_token(rest));
-  }
-  const auto is_number = [](std::string_view token) {
-    return parse_number<double>(token).has_value();
-  };
-  const auto byte = [&](std::string_view token, std::string_view what) {
-    const int value = reader.number<int>(token, what);
-    if (value < 0 || value > 255) {
-      reader.fail(what, " is ", value, ", expected 0 to 255");
-    }
-    return static_cast<std::uint8_t>(value);
-  };
-
-  LegendEntry entry{next_index};
-  if (tokens.size() > 1 && is_number(tokens.front())) {
-    entry.index = byte(tokens.front(), "the class index");
-    tokens.erase(tokens.begin());
-  }
-  if (tokens.size() > 2 && std::all_of(tokens.end() - 2, tokens.end(), is_number)) {
-    const auto channels = tokens.end() - 3;
-    entry.colour = {byte(channels[0], "red"), byte(channels[1], "green"),
-                    byte(channels[2], "blue")};
-    tokens.resize(tokens.size() - 3);
-  }
-  if (tokens.empty()) {
-    reader.fail("the class has no name; expected INDEX NAME [RED GREEN BLUE]");
-  }
-  for (const std::string_view token : tokens) {
-    entry.name.append(entry.name.empty() ? "" : " ").append(token);
-  }
-  return entry;
-}
 
 [[nodiscard]] inline Legend legend_of(std::string_view names, auto&& colour_of) {
   Legend legend;
   for (int index = 0; !names.empty(); ++index) {
-    legend.push_back({index, std::string(take_token(names)), colour_of(index)});
+    legend.classes.push_back({index, std::string(take_token(names)), colour_of(index)});
   }
   return legend;
 }
 
 }  // namespace detail
-
-/// One class a line: "INDEX NAME [RED GREEN BLUE]", or names alone, which count from 0. Lines that
-/// start with '#' are skipped, and so is one for `void_index`.
-[[nodiscard]] inline Legend read_legend(TextReader reader) {
-  Legend legend;
-  std::optional<bool> numbered;
-  while (const std::optional<std::string_view> line = reader.next_line()) {
-    const std::string_view text = trimmed(*line);
-    if (text.empty() || text.starts_with('#')) {
-      continue;
-    }
-    LegendEntry entry = detail::parse_legend_line(std::string(text), -1, reader);
-    if (numbered.value_or(entry.index >= 0) != (entry.index >= 0)) {
-      reader.fail(
-          "either every line starts with a class index or none does; start a comment with #");
-    }
-    numbered = entry.index >= 0;
-    if (entry.index == void_index) {
-      continue;
-    }
-    if (legend.size() == void_index) {
-      reader.fail("more than ", void_index, " classes");
-    }
-    entry.index = *numbered ? entry.index : static_cast<int>(legend.size());
-    for (const LegendEntry& other : legend) {
-      if (other.index == entry.index || (entry.colour && other.colour == entry.colour)) {
-        reader.fail(excerpt(entry.name), " has the same ",
-                    other.index == entry.index ? "index" : "colour", " as ", excerpt(other.name));
-      }
-    }
-    legend.push_back(std::move(entry));
-  }
-  require(!legend.empty(), reader.name(), ": lists no classes");
-  std::ranges::sort(legend, {}, &LegendEntry::index);
-  return legend;
-}
 
 /// The 21 classes of the MSRC v2 database that its usual protocol keeps.
 [[nodiscard]] inline Legend msrc_legend() {

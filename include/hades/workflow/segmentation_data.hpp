@@ -198,8 +198,8 @@ namespace detail {
 [[nodiscard]] inline SegmentationData read_segmentation_data(
     const std::vector<std::filesystem::path>& lists, const SegmentationOptions& options = {},
     const ImageSources& sources = {}, const Threads& threads = Threads{}, const Group& group = {}) {
-  return read_segmentation_data(LabelledImages::for_training(lists, sources), options, threads,
-                                group);
+  return read_segmentation_data(LabelledImages::for_training(lists, sources, threads), options,
+                                threads, group);
 }
 
 }  // namespace hades

@@ -3,12 +3,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <filesystem>
 #include <functional>
-#include <map>
-#include <mutex>
-#include <ranges>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,6 +12,7 @@
 #include <hades/core/gather.hpp>
 #include <hades/exec/threads.hpp>
 #include <hades/io/image_list.hpp>
+#include <hades/io/label_census.hpp>
 #include <hades/io/label_image.hpp>
 #include <hades/io/npy.hpp>
 #include <hades/vision/appearance.hpp>
@@ -65,16 +62,45 @@ namespace detail {
 /// The images of one or more lists, each known to have its label file and feature maps.
 class LabelledImages {
  public:
-  /// With `expected` classes, those of a model, the lists need no classes.txt of their own.
+  /// With `expected` classes, those of a model, the lists need no class list of their own. Every
+  /// label file is read once here, since what one means can depend on the others.
   explicit LabelledImages(const std::vector<std::filesystem::path>& lists,
-                          const ImageSources& sources, Legend expected = {})
-      : LabelledImages(lists, sources, std::move(expected), Use::scoring) {}
+                          const ImageSources& sources, Legend expected = {},
+                          const Threads& threads = Threads{})
+      : legend_(std::move(expected)), sources_(sources) {
+    require<OptionError>(!lists.empty(), "no list of images was given");
+    const bool is_scored = !legend_.empty();
+    for (const std::filesystem::path& path : lists) {
+      ImageList list = read_image_list(path);
+      legend_files_.push_back(list.legend_file);
+      adopt_legend(list.legend, path, &path == lists.data());
+      drop_unlabelled(list.images, path);
+      images_.insert(images_.end(), list.images.begin(), list.images.end());
+    }
+    attach_feature_maps(images_, sources.feature_maps);
+    survey_labels(threads);
+    if (is_scored && census_.void_pixels() > 0 && census_.classes_seen() < 2) {
+      sources_.warn(concatenate(lists.front().string(), ": ", census_.describe_lack(legend_)));
+    }
+  }
 
-  /// An image without labels adds nothing to training. So if at most 1% of a list's label files are
-  /// missing, their images are left out with a warning. More suggests a broken data set.
+  /// Also throws unless there are two classes to tell apart. Labels that were misread, or saved
+  /// wrongly, often leave just one, and a model of one class scores 100%.
   [[nodiscard]] static LabelledImages for_training(const std::vector<std::filesystem::path>& lists,
-                                                   const ImageSources& sources) {
-    return {lists, sources, {}, Use::training};
+                                                   const ImageSources& sources,
+                                                   const Threads& threads = Threads{}) {
+    LabelledImages images(lists, sources, {}, threads);
+    const detail::LabelCensus& census = images.census_;
+    const bool has_only_one = images.legend_.size() == 1 && census.void_pixels() == 0;
+    require(census.classes_seen() >= 2 || has_only_one, lists.front().string(),
+            ": training needs two classes, but ", census.describe_lack(images.legend_));
+    for (const LegendEntry& entry : images.legend_) {
+      if (detail::sounds_void(entry.name)) {
+        sources.warn(concatenate(excerpt(entry.name), " is learned and scored as a class; name it ",
+                                 void_name, " to leave its pixels out"));
+      }
+    }
+    return images;
   }
 
   [[nodiscard]] int size() const { return static_cast<int>(images_.size()); }
@@ -94,18 +120,14 @@ class LabelledImages {
 
   [[nodiscard]] Labelling read_labels(int index) const {
     LabelFile file = read_label_file(images_[index].labels);
-    return detail::blaming([&] { return interpret_labels(std::move(file), legend_, grey_masks_); },
-                           images_[index].labels.string());
+    return detail::label_pixels(std::move(file), readings_[index], legend_);
   }
 
   /// Calls use(position, graph, counts) for each image of this rank's share, where graph =
-  /// graph_of(its files) and `counts` is from `count_labels`. Then warns of colours that no class
-  /// has.
+  /// graph_of(its files) and `counts` is from `count_labels`.
   void for_each(const Threads& threads, auto&& graph_of, auto&& use,
                 const Group& group = {}) const {
     const Share share = group.share();
-    std::vector<Unlisted> unlisted;
-    std::mutex adding;
     threads.for_each(share.size(size()), [&](int position, int /*worker*/) {
       const int index = share.number(position);
       auto graph = graph_of(images_[index]);
@@ -115,56 +137,30 @@ class LabelledImages {
           detail::blaming([&] { return count_labels(graph.superpixels, truth.labels, classes); },
                           images_[index].labels.string());
       use(position, std::move(graph), std::move(counts));
-      const std::lock_guard lock(adding);
-      for (const auto& [colour, pixels] : truth.unlisted) {
-        unlisted.push_back({colour, index, pixels});
-      }
     });
-    warn_of(gather_arrays(group, unlisted));
   }
 
  private:
-  enum class Use : std::uint8_t { training, scoring };
-
-  /// Pixels of a colour that no class has, and the first image with any.
-  struct Unlisted {
-    Rgb colour;
-    int image;
-    std::int64_t pixels;
-  };
-
-  LabelledImages(const std::vector<std::filesystem::path>& lists, const ImageSources& sources,
-                 Legend expected, Use use)
-      : legend_(std::move(expected)), sources_(sources) {
-    require<OptionError>(!lists.empty(), "no list of images was given");
-    for (const std::filesystem::path& path : lists) {
-      ImageList list = read_image_list(path);
-      legend_files_.push_back(list.legend_file);
-      adopt_legend(list.legend, path, &path == lists.data());
-      drop_unlabelled(list.images, path, use);
-      images_.insert(images_.end(), list.images.begin(), list.images.end());
-    }
-    attach_feature_maps(images_, sources.feature_maps);
-    grey_masks_ = are_grey_masks(images_ | std::views::transform(&ImageFiles::labels), legend_);
-  }
-
+  /// What the model or any of the lists declares void is void in all of them.
   void adopt_legend(const Legend& found, const std::filesystem::path& list, bool is_first) {
     require(!found.empty() || !legend_.empty(), list.string(),
             ": there is no classes.txt beside the folder of images");
     if (found.empty()) {
       return;
     }
-    const auto same = [&](const LegendEntry& one, const LegendEntry& other) {
-      return one.index == other.index && one.name == other.name &&
-             (is_first || one.colour == other.colour);
+    const auto same = [&](const LegendEntry& known, const LegendEntry& listed) {
+      return known.index == listed.index && detail::spells(known.name, listed.name) &&
+             (is_first || known.colour == listed.colour);
     };
     require(legend_.empty() || std::ranges::equal(legend_, found, same), list.string(),
             ": its classes differ from those of ", is_first ? "the model" : "the first list");
-    legend_ = found;
+    legend_.classes = found.classes;
+    for (const LegendEntry& entry : found.voids) {
+      legend_.declare_void(entry.index, entry.colour);
+    }
   }
 
-  void drop_unlabelled(std::vector<ImageFiles>& images, const std::filesystem::path& list,
-                       Use use) const {
+  void drop_unlabelled(std::vector<ImageFiles>& images, const std::filesystem::path& list) const {
     std::vector<std::filesystem::path> missing;
     const std::size_t listed = images.size();
     std::erase_if(images, [&](const ImageFiles& files) {
@@ -181,33 +177,27 @@ class LabelledImages {
       return concatenate(file.string(), ": the label file is missing (", missing.size(),
                          " missing of ", listed, " in ", list.string(), ')');
     };
-    const bool are_tolerated = use == Use::training && 100 * missing.size() <= listed;
     require(!images.empty(), fault(missing.front()));
-    require(are_tolerated || sources_.skip_unlabelled, fault(missing.front()),
+    require(sources_.skip_unlabelled, fault(missing.front()),
             "; --skip-unlabelled leaves such images out");
     for (const std::filesystem::path& file : missing) {
       sources_.warn(fault(file) + "; its image is left out");
     }
   }
 
-  void warn_of(const std::vector<std::vector<Unlisted>>& of_ranks) const {
-    constexpr std::size_t most_shown = 10;
-    std::map<Rgb, Unlisted> totals;
-    for (const auto& [colour, image, pixels] : std::views::join(of_ranks)) {
-      Unlisted& total = totals.try_emplace(colour, Unlisted{colour, image, 0}).first->second;
-      total.image = std::min(total.image, image);
-      total.pixels += pixels;
+  void survey_labels(const Threads& threads) {
+    std::vector<LabelFile> files(images_.size());
+    threads.for_each(size(), [&](int index, int /*worker*/) {
+      files[index] = read_label_file(images_[index].labels);
+      files[index].values = {};
+    });
+    readings_ = detail::choose_readings(files, legend_);
+    census_ = detail::LabelCensus(files, readings_, legend_);
+    if (census_.has_void_index()) {  // A model keeps this for test sets too small to show it.
+      legend_.declare_void(void_index);
     }
-    std::size_t shown = 0;
-    for (const auto& [colour, total] : totals) {
-      if (shown++ == most_shown) {
-        sources_.warn(concatenate(totals.size() - most_shown, " more colours belong to no class"));
-        break;
-      }
-      sources_.warn(concatenate("no class has the colour ", +colour[0], ' ', +colour[1], ' ',
-                                +colour[2], "; its ", total.pixels,
-                                " pixels count as void (first in ",
-                                images_[total.image].labels.string(), ')'));
+    for (const std::string& warning : census_.describe_unlisted()) {
+      sources_.warn(warning);
     }
   }
 
@@ -215,7 +205,8 @@ class LabelledImages {
   Legend legend_;
   std::vector<std::filesystem::path> legend_files_;
   ImageSources sources_;
-  bool grey_masks_ = false;
+  std::vector<detail::LabelReading> readings_;  ///< Of each image's label file.
+  detail::LabelCensus census_;
 };
 
 }  // namespace hades

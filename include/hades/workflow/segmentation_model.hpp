@@ -16,9 +16,9 @@ namespace hades {
 
 namespace detail {
 
-[[nodiscard]] inline Json save_legend(const Legend& legend) {
+[[nodiscard]] inline Json save_entries(std::span<const LegendEntry> entries) {
   Json saved = Json::array();
-  for (const auto& [index, name, colour] : legend) {
+  for (const auto& [index, name, colour] : entries) {
     saved.push_back({{"index", index}, {"name", pack(name)}});
     if (colour) {
       saved.back()["colour"] = *colour;
@@ -27,19 +27,32 @@ namespace detail {
   return saved;
 }
 
-[[nodiscard]] inline Legend load_legend(const Json& saved) {
-  Legend legend;
+[[nodiscard]] inline std::vector<LegendEntry> load_entries(const Json& saved) {
+  std::vector<LegendEntry> entries;
   for (const Json& entry : saved) {
-    const int index = unpack_int(entry.at("index"));
-    require(index > (legend.empty() ? -1 : legend.back().index) && index < void_index,
-            "a class has the index ", index);
-    legend.push_back({index, unpack_text(entry.at("name"))});
+    entries.push_back({unpack_int(entry.at("index")), unpack_text(entry.at("name"))});
     if (entry.contains("colour")) {
-      Rgb& colour = legend.back().colour.emplace();
+      Rgb& colour = entries.back().colour.emplace();
       for (std::size_t channel = 0; channel < colour.size(); ++channel) {
         colour[channel] = unpack_int(entry.at("colour").at(channel));
       }
     }
+  }
+  return entries;
+}
+
+[[nodiscard]] inline Legend load_legend(const Json& model) {
+  Legend legend;
+  legend.classes = load_entries(model.at("classes"));
+  legend.voids = load_entries(model.value("voids", Json::array()));
+  int previous = -1;
+  for (const LegendEntry& entry : legend) {
+    require(entry.index > previous && entry.index <= void_index, "a class has the index ",
+            entry.index);
+    previous = entry.index;
+  }
+  for (const LegendEntry& entry : legend.voids) {
+    require(entry.index >= 0 && entry.index <= wide_void_index, "the void index is ", entry.index);
   }
   return legend;
 }
@@ -79,7 +92,7 @@ class SegmentationModel {
 
   static SegmentationModel load(const Container& container) {
     return container.read(kind, [](const Json& saved) {
-      Legend legend = detail::load_legend(saved.at("classes"));
+      Legend legend = detail::load_legend(saved);
       ImageEncoder encoder = detail::load_encoder(saved.at("encoder"));
       const int classes = static_cast<int>(legend.size());
       // Not in the braces: g++ 12 destroys a nested aggregate twice if a later initialiser throws.
@@ -97,7 +110,8 @@ class SegmentationModel {
   void save(const std::filesystem::path& path) const {
     const GraphCrfOptions& options = crf_.layout().options();
     Json saved{{"kind", kind}};
-    saved["classes"] = detail::save_legend(legend_);
+    saved["classes"] = detail::save_entries(legend_.classes);
+    saved["voids"] = detail::save_entries(legend_.voids);
     saved["encoder"] = detail::save_encoder(encoder_);
     saved["pairwise_scale"] = options.edge_types > 0 ? options.pairwise_scale : 0;
     saved["connected"] = detail::save_connected(crf_.solver().potentials());

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 #include <hades/io/class_list.hpp>
@@ -118,7 +119,7 @@ inline constexpr std::string_view nested_extensions = ".json .yaml .yml .pbtxt .
       files.push_back(folder / entry.filename());
     }
   }
-  std::ranges::stable_partition(files, has_lines);
+  std::ranges::sort(files, {}, [](const auto& file) { return std::pair(!has_lines(file), file); });
   return files;
 }
 

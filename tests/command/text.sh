@@ -29,7 +29,8 @@ expect 0 gap_reached multiclass classes --costs costs -o other
 expect 0 '"dimension":9,' multilabel sets --label-pairs tree --lambda 0.01 -o tagger --json
 
 predicts chunker chunks.txt 'B-NP\nI-NP\nB-VP\n\nB-\xe9\n'
-predicts reader letters.dat '1\n2\n\n2\n'
+predicts chunker <(printf -- '-DOCSTART-\n\n# id = 7\n1 Go V\n2 cat N\n3 sat V\n\n') 'O\n\n\nB-\xe9\nI-NP\nB-VP\n\n'
+predicts reader letters.dat '1\n2\n2\n'
 predicts classifier classes '1\n-1\n3\n'
 predicts tagger sets '1,3\n\n3\n'
 

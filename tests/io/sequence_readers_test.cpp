@@ -71,6 +71,14 @@ TEST_CASE("libsvm lines") {
   CHECK(read_every_way(read_libsvm, "1,3 2:0.5\n 4:1\n+2, 3.0\n") == "1,3(2=0.5);(4);2,3();");
 }
 
+TEST_CASE("a libsvm file may open with its counts") {
+  CHECK(read_every_way(read_libsvm, "# made today\n2 9 5\n0,4 8:1\n# none\n 3:1e-400\n") ==
+        "0,4(8);(3=0);");
+  CHECK_THROWS_WITH(read_with(read_libsvm, "3 9 5\n0 8:1\n"),
+                    Contains("f:1: the line counts 3 items, but 1 follow"));
+  CHECK_THROWS_WITH(read_with(read_libsvm, "1 9 5 2\n0 8:1\n"), Contains("f:1: found '9'"));
+}
+
 TEST_CASE("libsvm faults name the line and the cause") {
   const std::vector<std::pair<std::string, std::string>> faults{
       {"1 2:nan", "f:2: the value of feature '2' is 'nan'"},
@@ -110,7 +118,11 @@ TEST_CASE("CRFsuite fields") {
                     Contains("f:1: in 'u=http://x' the value after the colon is no finite number"));
   CHECK_THROWS_WITH(read_with(read_crfsuite, "A\tx:inf"), Contains("f:1: in 'x:inf'"));
   CHECK_THROWS_WITH(read_with(read_crfsuite, "A x y"), Contains("only tabs separate"));
-  CHECK_THROWS_WITH(read_with(read_crfsuite, ":\tx"), Contains("f:1: the label is ':'"));
+}
+
+TEST_CASE("a CRFsuite label keeps its colons") {
+  CHECK(read_every_way(read_crfsuite, ":\tx\nobl:tmod\tx:2\na:1\na:2\tx\nb:\nc\\:d:e\\\tx\n") ==
+        ":(x)obl:tmod(x=2)a:1()a:2(x)b:()c:d:e\\(x);");
 }
 
 TEST_CASE("CoNLL columns") {
@@ -120,6 +132,56 @@ TEST_CASE("CoNLL columns") {
         "#|O/\xE9t\xE9|I-X/;a\xC2\xA0z|O/;");
   CHECK_THROWS_WITH(read_with(read_conll, "a b c\n\nd e\n"),
                     "f:3: the number of columns is 2, expected 3");
+}
+
+TEST_CASE("between tabs a cell may hold spaces or be blank") {
+  CHECK(read_every_way(read_conll, "San Remo \tB-X\n \tO\n\t\nto\tB-art work\n") ==
+        "San Remo|B-X/|O/;to|B-art work/;");
+  CHECK(read_every_way(read_conll, "O\tto\nO\t \n") == "O|to/O|/;");
+  CHECK(read_every_way(read_conll, "to\tO\n#San Remo\tB-X\n# 1\tO\n") ==
+        "to|O/#San Remo|B-X/# 1|O/;");
+  CHECK(read_every_way(read_conll, "to P\t\tO\nme N\t\tO\n") == "to|P|O/me|N|O/;");
+  CHECK_THROWS_WITH(read_with(read_conll, "to\tP\tO\nSan Remo\tN\tO\nSan Remo\tN\n"),
+                    "f:3: the number of columns is 2, expected 3");
+}
+
+TEST_CASE("comments in CoNLL columns are skipped, however many words they have") {
+  for (const std::string comment :
+       {"# id 4\tdomain=x", "# id 4 domain=x", "# page no 4", "# text = O", "# text = a b O", "#",
+        "# newdoc", "## Part One", "#begin document (x); part 0", "# a\n# b c d"}) {
+    CAPTURE(comment);
+    CHECK(read_every_way(read_conll, comment + "\nto _ _ O\n\n" + comment + "\nme _ _ B-X\n") ==
+          "to|_|_|O/;me|_|_|B-X/;");
+  }
+  CHECK(read_every_way(read_conll, "# Part One\nto\tP\tO\n") == "to|P|O/;");
+  CHECK(read_every_way(read_conll, "#\turl\tO\n1\tto\tO\n2\t#\tO\n") == "1|to|O/2|#|O/;");
+  CHECK(read_every_way(read_conll, "to O\n# see the notes\nme O\n") == "to|O/me|O/;");
+  CHECK(read_with(read_conll, "# nothing else\n").empty());
+}
+
+TEST_CASE("tokens that start with # are kept, and a line that may be either is refused") {
+  CHECK(
+      read_every_way(read_conll,
+                     "# id = 1\n# #\n1 CD\n\n#fun tag\n# raw\nny X\n# sym\n\n# sym\n\n# B-new\n") ==
+      "#|#/1|CD/;#fun|tag/#|raw/ny|X/#|sym/;#|sym/;#|B-new/;");
+  CHECK(read_every_way(read_conll, "#\tsym\nto\tadp\n") == "#|sym/to|adp/;");
+  CHECK(read_every_way(read_conll, "# O\n#fun O\n") == "#|O/#fun|O/;");
+  CHECK_THROWS_WITH(read_with(read_conll, "to adp\n\n# sym\n"),
+                    Contains("f:3: this may be a comment, or a token with 'sym'"));
+  CHECK_THROWS_WITH(read_with(read_conll, "# Go on .\nto _ _ O\n"), Contains("f:1: this may be"));
+  CHECK(read_with(read_conll, "to adp\n\n # sym\n") == "to|adp/;#|sym/;");
+  for (const char* damaged : {"\n#fun N", "\n#San Remo N O", "to P O\n# #"}) {
+    CHECK_THROWS_WITH(read_with(read_conll, concatenate("me N O\n", damaged)),
+                      Contains("f:3: the number of columns"));
+  }
+}
+
+TEST_CASE("a reader that looks ahead starts where its caller left off") {
+  TextReader reader("word tag more\nto O\n", "f", 10);
+  reader.next_line();
+  std::vector<long> lines;
+  read_conll(std::move(reader), [&](const Sentence& sentence) { lines = sentence.lines; });
+  CHECK(lines == std::vector<long>{12});
 }
 
 TEST_CASE("CoNLL-U words") {
@@ -149,6 +211,14 @@ TEST_CASE("feature templates expand around a token") {
   CHECK(expanded({2, {"McCé-120", "N", "is", "V"}}, 1) == expected);
 }
 
+TEST_CASE("templates of CRF++ and Wapiti are taken as they are") {
+  const FeatureTemplate features(TextReader("*\nB07\nb\nu:w=%X[ 0,0]/%x[+1,0]\n", "t"), 2, 1);
+  AttributeSequence out;
+  out.add_token();
+  features.expand({2, {"To", "O", "Me", "O"}}, 0, out);
+  CHECK(shown(out) == "(*,u:w=to/Me);");
+}
+
 TEST_CASE("a bad template names its line") {
   const auto parse = [](std::string text) {
     return FeatureTemplate(TextReader(std::move(text), "t"), 3, 2);
@@ -156,7 +226,9 @@ TEST_CASE("a bad template names its line") {
   CHECK_THROWS_WITH(parse("\nU:%x[0,2]"),
                     "t:2: the template reads column 2, which holds the labels");
   CHECK_THROWS_WITH(parse("U:%x[0,3]"), "t:1: the template reads column 3, expected 0 to 2");
-  CHECK_THROWS_WITH(parse("B1:%x[0,0]"), Contains("starts with U"));
+  CHECK_THROWS_WITH(parse("B1:%x[0,0]"), Contains("pairs of labels take no macros"));
+  CHECK_THROWS_WITH(parse("*:%x[0,0]"), Contains("pairs of labels take no macros"));
+  CHECK_THROWS_WITH(parse("%x[0,0]"), Contains("starts with U, B or *"));
   CHECK_THROWS_WITH(parse("# nothing"), "t: there are no templates in it");
   for (const char* bad :
        {"U%", "U%x", "U%x[0,0", "U%x]", "U%x[0]", "U%y[0,0]", "U%prefix[0,0]", "U%suffix[0,0,0]"}) {

@@ -1,3 +1,4 @@
+#include <limits>
 #include <string>
 
 #include <doctest/doctest.h>
@@ -46,6 +47,19 @@ TEST_CASE("a file gives the same lines wherever its pieces end") {
 TEST_CASE("numbers are whole tokens and finite") {
   CHECK(hades::parse_number<double>("+1.5e1") == 15);
   for (const char* token : {"", "nan", "inf", "1e999", "+-1", "1x"}) {
+    CHECK_FALSE(hades::parse_number<double>(token));
+  }
+}
+
+TEST_CASE("a number too close to zero is rounded, and one too large is refused") {
+  for (const char* token : {"1e-400", "-1E-400", "+2.5e-99999"}) {
+    CHECK(hades::parse_number<double>(token) == 0);
+  }
+  CHECK(hades::parse_number<double>("0." + std::string(400, '0') + "1") == 0);
+  CHECK(hades::parse_number<double>("4.9e-324") == std::numeric_limits<double>::denorm_min());
+  CHECK(hades::parse_number<float>("1e-60") == 0);
+  CHECK_FALSE(hades::parse_number<double>("1" + std::string(400, '0') + "e-1"));
+  for (const char* token : {"-1e400", "-1e99999", "1e-400x"}) {
     CHECK_FALSE(hades::parse_number<double>(token));
   }
 }

@@ -51,6 +51,39 @@ TEST_CASE("chunks follow conlleval's rules") {
   CHECK(!ChunkScheme::fits({"S", "L"}));
 }
 
+TEST_CASE("each spelling of chunk tags gives the same chunks") {
+  for (const char* tags : {"B-A M-A E-A S-A O S-Z", "B_A I_A L_A U_A O U_Z",
+                           "b-A m-A e-A w-A o w-Z", "A-B A-I A-I A-B O Z_B"}) {
+    CAPTURE(tags);
+    CHECK(chunks_of(tags) == std::vector<Chunk>{{0, 2, 0}, {3, 3, 0}, {5, 5, 1}});
+  }
+  CHECK(ChunkScheme::fits({"B", "M", "E", "S"}));
+  CHECK(ChunkScheme::fits({"O", "S-PER"}));
+  CHECK(!ChunkScheme::fits({"S", "M", "L"}));
+  CHECK(!ChunkScheme::misfit({"A", "B", "C", "D", "I"}));
+}
+
+TEST_CASE("an evaluation names the label that stands in the way of chunk scores") {
+  const ScratchFolder folder;
+  const auto scores_of = [&](std::string_view text) {
+    const Paths paths{folder.write("a.txt", text)};
+    return trained(read_chain_data(paths)).evaluate(paths);
+  };
+  const Evaluation fitting = scores_of("a B_X\nb M_X\nc E_X\nd O\n");
+  CHECK(fitting.chunks.value().total().f1() == 1);
+  CHECK(fitting.note.empty());
+  const Evaluation mixed = scores_of("a B-X\nb I-X\nc OUT\n");
+  CHECK(!mixed.chunks);
+  CHECK(mixed.note.starts_with("there is no chunk F1, because the label 'OUT'"));
+  CHECK(scores_of("a NOUN\nb VERB\n").note.empty());
+}
+
+TEST_CASE("a huge value at one token leaves the others their labels") {
+  const ScratchFolder folder;
+  const ChainModel model = trained(read_chain_data({folder.write("a.crfsuite", "A\tx\nB\ty\n")}));
+  CHECK(model.predict_file(folder.write("b.crfsuite", "\tx:3e30\n\ty\n")) == "A\nB\n");
+}
+
 TEST_CASE("a column model survives its file and tags text with or without labels") {
   const ScratchFolder folder;
   const ChainModel model =
@@ -147,7 +180,7 @@ TEST_CASE("an SVMhmm file starts a sequence, and placeholders are no truth") {
   CHECK(data.vocabulary.labels.name(0) == "9");
   const ChainModel model = trained(data);
   const auto test = folder.write("c.dat", "0 qid:1 5:1 77:1\n0 qid:2 0:1\n");
-  CHECK(model.predict_file(test) == "9\n\n10\n");
+  CHECK(model.predict_file(test) == "9\n10\n");
   CHECK_THROWS_WITH((void)model.evaluate({test}),
                     Contains("c.dat:1: the label is the placeholder"));
   CHECK_THROWS_WITH((void)read_chain_data({folder / "a.dat", folder.write("d.dat", "# x\n")}),
@@ -227,6 +260,7 @@ TEST_CASE("a model file whose parts do not fit together is refused") {
       {"/dense", true},
       {"/format/name", "libsvm"},
       {"/format/columns", 1},
+      {"/format/first_column", "other"},
       {"/format/columns", 1e300},
       {"/format/columns", (1L << 32) + 3},
       {"/format/template", pack(std::string("U%x[0,7]"))},

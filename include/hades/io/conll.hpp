@@ -11,6 +11,8 @@
 #include <vector>
 
 #include <hades/io/attribute_sequence.hpp>
+#include <hades/io/column_comments.hpp>
+#include <hades/io/columns.hpp>
 #include <hades/io/text.hpp>
 
 namespace hades {
@@ -37,29 +39,26 @@ inline constexpr int conllu_upos = 3;
 namespace detail {
 
 /// `split(line, cells)` appends the line's cells, or none if the line holds no token. Every token
-/// must have `columns` of them; 0 takes the count from the first token.
+/// must have `columns` of them.
 void read_sentences(TextReader& reader, int columns, const SentenceVisitor& visit, auto&& split) {
-  Sentence sentence;
+  Sentence sentence{.columns = columns};
   std::deque<std::string> token_lines;  // What the cells view. Growing a deque moves nothing.
   const auto finish_sentence = [&] {
     if (!sentence.cells.empty()) {
-      sentence.columns = columns;
       visit(sentence);
       sentence.cells.clear();
       sentence.lines.clear();
     }
   };
-  while (const std::optional<std::string_view> raw = reader.next_line()) {
-    const std::string_view line = trimmed(*raw);
-    if (line.empty()) {
+  while (const std::optional<std::string_view> line = reader.next_line()) {
+    if (trimmed(*line).empty()) {
       finish_sentence();
       continue;
     }
     const std::size_t before = sentence.cells.size();
     token_lines.resize(std::max(token_lines.size(), sentence.lines.size() + 1));
-    split(token_lines[sentence.lines.size()] = line, sentence.cells);
+    split(token_lines[sentence.lines.size()] = *line, sentence.cells);
     if (const int found = static_cast<int>(sentence.cells.size() - before); found > 0) {
-      columns = columns == 0 ? found : columns;
       if (found != columns) {
         reader.fail("the number of columns is ", found, ", expected ", columns);
       }
@@ -69,13 +68,33 @@ void read_sentences(TextReader& reader, int columns, const SentenceVisitor& visi
   finish_sentence();
 }
 
-inline void split_conll_line(std::string_view line, std::vector<std::string_view>& cells) {
-  std::string_view cell = take_token(line);
-  if (cell != "-DOCSTART-") {
-    for (; !cell.empty(); cell = take_token(line)) {
-      cells.push_back(cell);
+/// Whether the line that was read last, which is not blank, holds a token.
+[[nodiscard]] inline bool holds_token(const TextReader& reader, const ColumnSyntax& syntax,
+                                      std::string_view line) {
+  return !starts_document(line) &&
+         !(trimmed(line).starts_with('#') &&
+           std::ranges::binary_search(syntax.comment_lines, reader.line_number()));
+}
+
+/// `syntax` is that of the whole file.
+inline void read_conll_piece(TextReader& reader, const ColumnSyntax& syntax,
+                             const SentenceVisitor& visit) {
+  read_sentences(reader, syntax.columns, visit, [&](std::string_view line, Cells& cells) {
+    if (holds_token(reader, syntax, line)) {
+      syntax.split(line, cells);
     }
-  }
+  });
+}
+
+/// The syntax of a file that is read without a model. By default its labels are in the last column.
+[[nodiscard]] inline ColumnSyntax own_syntax(TextReader& reader, const ColumnSurvey& survey,
+                                             std::optional<int> label_column = {}) {
+  ColumnSyntax syntax = survey.syntax(survey.needs_tabs());
+  const bool is_numbered =
+      survey.first_column() == FirstColumn::running_number && syntax.columns > 2;
+  CommentFinder comments(reader, syntax, label_column.value_or(syntax.columns - 1));
+  syntax.comment_lines = comments.find(survey, is_numbered);
+  return syntax;
 }
 
 /// Whether a CoNLL-U id is a word's, like `3`, and not a range (`3-4`) or an empty node (`5.1`).
@@ -91,14 +110,17 @@ inline void split_conll_line(std::string_view line, std::vector<std::string_view
 
 }  // namespace detail
 
-/// White space separates the columns. `-DOCSTART-` lines are dropped, and `#` is a token.
+/// White space separates the columns, or tabs alone if only they give a table. Comments and
+/// `-DOCSTART-` lines are skipped. The text is read twice, since only all of it tells these apart.
 inline void read_conll(TextReader reader, const SentenceVisitor& visit) {
-  detail::read_sentences(reader, 0, visit, detail::split_conll_line);
+  const detail::ColumnSurvey survey(reader);
+  detail::read_conll_piece(reader, detail::own_syntax(reader, survey), visit);
 }
 
 /// Tabs separate the ten columns. Comments, ranges and empty nodes are skipped.
 inline void read_conllu(TextReader reader, const SentenceVisitor& visit) {
   detail::read_sentences(reader, conllu_columns, visit, [&](std::string_view line, auto& cells) {
+    line = trimmed(line);
     if (!line.starts_with('#') && detail::is_word_id(reader, line.substr(0, line.find('\t')))) {
       for_each_field(line, '\t', [&](std::string_view cell) { cells.push_back(cell); });
     }

@@ -14,43 +14,42 @@ namespace hades {
 
 namespace detail {
 
-/// Puts the text before the first unescaped colon into `name`, and returns the text after it.
-inline std::string_view split_crfsuite_field(std::string_view field, std::string& name) {
+/// Whether `text` starts with `\:` or `\\`.
+[[nodiscard]] constexpr bool starts_with_escape(std::string_view text) {
+  return text.size() > 1 && text[0] == '\\' && (text[1] == ':' || text[1] == '\\');
+}
+
+/// Puts the text before the first unescaped `stop` into `name`, and returns the text after it.
+inline std::string_view unescape_until(char stop, std::string_view text, std::string& name) {
   name.clear();
-  for (std::size_t next = 0; next < field.size(); ++next) {
-    if (field[next] == ':') {
-      return field.substr(next + 1);
+  for (std::size_t next = 0; next < text.size(); ++next) {
+    if (text[next] == stop) {
+      return text.substr(next + 1);
     }
-    const bool escapes = field[next] == '\\' && next + 1 < field.size() &&
-                         (field[next + 1] == ':' || field[next + 1] == '\\');
-    name += field[escapes ? ++next : next];
+    name += text[starts_with_escape(text.substr(next)) ? ++next : next];
   }
   return {};
 }
 
+/// A label has no value, so a colon in it is a part of it.
 inline void add_crfsuite_token(const TextReader& reader, std::string_view line,
                                AttributeSequence& sequence) {
   if (line.find('\t') == std::string_view::npos && line.find(' ') != std::string_view::npos) {
     reader.fail("the line has spaces but no tab; only tabs separate in CRFsuite's format");
   }
   std::string name;
-  bool is_label = true;
-  for_each_field(line, '\t', [&](std::string_view field) {
-    const std::string_view value = trimmed(split_crfsuite_field(field, name));
+  const std::string_view attributes = unescape_until('\t', line, name);
+  sequence.add_token(name, reader.line_number());
+  for_each_field(attributes, '\t', [&](std::string_view field) {
+    const std::string_view value = trimmed(unescape_until(':', field, name));
     if (!value.empty() && !parse_number<double>(value)) {
       const std::string_view advice = comma_advice(value);
       reader.fail("in ", excerpt(field), " the value after the colon is no finite number",
                   advice.empty() ? "; write \\: for a colon in a name" : advice);
     }
-    if (is_label && name.empty() && !field.empty()) {
-      reader.fail("the label is ", excerpt(field), "; write \\: for a colon in a name");
-    }
-    if (is_label) {
-      sequence.add_token(name, reader.line_number());
-    } else if (!field.empty()) {
+    if (!field.empty()) {
       sequence.add_attribute(name, value.empty() ? 1 : read_feature_value(reader, name, value));
     }
-    is_label = false;
   });
 }
 

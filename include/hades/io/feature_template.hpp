@@ -1,4 +1,5 @@
-// Templates that turn the columns around a token into its attributes, in the syntax of CRF++.
+// Templates that turn the columns around a token into its attributes, in the syntax of CRF++ and
+// Wapiti.
 //
 // Each line, such as `U05:%x[-1,0]/%x[0,0]`, gives every token one attribute: the line with each
 // %name[offset,column] replaced by a cell, or by a function of it.
@@ -80,7 +81,8 @@ struct NamedCellFunction {
   bool takes_count;
 };
 
-inline constexpr std::array<NamedCellFunction, 5> cell_functions{{{"x", append_cell, false},
+inline constexpr std::array<NamedCellFunction, 6> cell_functions{{{"x", append_cell, false},
+                                                                  {"X", append_lower, false},
                                                                   {"lower", append_lower, false},
                                                                   {"shape", append_shape, false},
                                                                   {"prefix", append_prefix, true},
@@ -96,11 +98,8 @@ class FeatureTemplate {
   FeatureTemplate(TextReader reader, int columns, int label_column) {
     while (const std::optional<std::string_view> raw = reader.next_line()) {
       const std::string_view line = trimmed(*raw);
-      if (line.empty() || line.starts_with('#') || line == "B") {
+      if (line.empty() || line.starts_with('#') || !gives_attributes(reader, line)) {
         continue;
-      }
-      if (!line.starts_with('U')) {
-        reader.fail("the template is ", excerpt(line), ", expected one that starts with U");
       }
       rules_.push_back(parse_rule(reader, line, columns, label_column));
       text_.append(line).push_back('\n');
@@ -110,6 +109,12 @@ class FeatureTemplate {
 
   /// The templates, a line each.
   [[nodiscard]] const std::string& text() const { return text_; }
+
+  [[nodiscard]] bool reads(int column) const {
+    return std::ranges::any_of(rules_, [&](const Rule& rule) {
+      return std::ranges::count(rule.macros, column, &Macro::column) > 0;
+    });
+  }
 
   /// Gives the newest token of `out` the attributes of the sentence's token at `position`. The
   /// sentence lacks `missing_column`, if that is set.
@@ -146,6 +151,20 @@ class FeatureTemplate {
     std::vector<Macro> macros;
     std::string after;
   };
+
+  /// A line's first letter asks for weights by label (U), by pair of labels (B) or both (*). Every
+  /// model has a weight for each pair, which is all that a line without macros asks for.
+  static bool gives_attributes(const TextReader& reader, std::string_view line) {
+    const char kind = upper_case(line.front());
+    if (kind != 'U' && kind != 'B' && kind != '*') {
+      reader.fail("the template is ", excerpt(line), ", expected one that starts with U, B or *");
+    }
+    if (kind != 'U' && line.find('%') != std::string_view::npos) {
+      reader.fail("the template is ", excerpt(line), ", but pairs of labels take no macros; ",
+                  "write one that starts with U, which gives weights to single labels");
+    }
+    return kind != 'B';
+  }
 
   static Rule parse_rule(const TextReader& reader, std::string_view line, int columns,
                          int label_column) {

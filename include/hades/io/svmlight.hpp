@@ -83,7 +83,6 @@ struct SvmlightLine {
 
 [[nodiscard]] inline std::string_view canonical_index(const TextReader& reader,
                                                       std::string_view index) {
-  const auto is_digit = [](char byte) { return byte >= '0' && byte <= '9'; };
   if (index.empty() || !std::ranges::all_of(index, is_digit)) {
     reader.fail("a feature's index is ", excerpt(index), ", expected a whole number from 0 up");
   }
@@ -109,27 +108,68 @@ inline void add_svmlight_token(const TextReader& reader, const SvmlightLine& lin
   }
 }
 
-/// The next line that holds more than a comment.
-[[nodiscard]] inline std::optional<SvmlightLine> next_svmlight_line(TextReader& reader) {
+/// The next line that holds more than a comment, without its comment.
+[[nodiscard]] inline std::optional<std::string_view> next_data_line(TextReader& reader) {
   while (const std::optional<std::string_view> line = reader.next_line()) {
     const std::string_view text = trimmed(line->substr(0, line->find('#')));
     if (!text.empty()) {
-      return split_svmlight_line(reader, text);
+      return text;
     }
   }
   return std::nullopt;
 }
 
-}  // namespace detail
+[[nodiscard]] inline std::optional<SvmlightLine> next_svmlight_line(TextReader& reader) {
+  const std::optional<std::string_view> text = next_data_line(reader);
+  return text ? std::optional(split_svmlight_line(reader, *text)) : std::nullopt;
+}
 
-/// Each line is a sequence of one token. A set of labels arrives as one label with commas.
-inline void read_libsvm(TextReader reader, const SequenceVisitor& visit) {
+/// The first number of a line `ITEMS FEATURES LABELS`, which no item can look like.
+[[nodiscard]] inline std::optional<std::uint64_t> declared_items(std::string_view line) {
+  const auto items = parse_number<std::uint64_t>(take_token(line));
+  const auto features = parse_number<std::uint64_t>(take_token(line));
+  const auto labels = parse_number<std::uint64_t>(trimmed(line));
+  return features && labels ? items : std::nullopt;
+}
+
+/// Moves `reader` past the line of counts with which files for extreme classification open, if
+/// there is one. Throws if the file does not have that many items.
+inline void skip_count_line(TextReader& reader) {
+  const long start = reader.line_number();
+  const std::optional<std::uint64_t> declared = declared_items(next_data_line(reader).value_or(""));
+  if (!declared) {
+    reader.return_to(start);
+    return;
+  }
+  const long count_line = reader.line_number();
+  std::uint64_t items = 0;
+  while (next_data_line(reader)) {
+    ++items;
+  }
+  reader.return_to(count_line);
+  if (items != *declared) {
+    reader.fail("the line counts ", *declared, " items, but ", items,
+                " follow; if the file is whole, delete the line");
+  }
+}
+
+/// Reads lines that come after any line of counts.
+inline void read_libsvm_piece(TextReader& reader, const SequenceVisitor& visit) {
   AttributeSequence item;
-  while (const auto line = detail::next_svmlight_line(reader)) {
+  while (const auto line = next_svmlight_line(reader)) {
     item.clear();
-    detail::add_svmlight_token(reader, *line, item);
+    add_svmlight_token(reader, *line, item);
     visit(item);
   }
+}
+
+}  // namespace detail
+
+/// Each line is a sequence of one token. A set of labels arrives as one label with commas. The
+/// first line may be the counts `ITEMS FEATURES LABELS`.
+inline void read_libsvm(TextReader reader, const SequenceVisitor& visit) {
+  detail::skip_count_line(reader);
+  detail::read_libsvm_piece(reader, visit);
 }
 
 /// Each line is a token, and a change of qid starts a sequence.

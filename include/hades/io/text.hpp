@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <concepts>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -18,6 +19,14 @@ namespace hades {
 
 [[nodiscard]] constexpr bool is_blank(char byte) {
   return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+[[nodiscard]] constexpr bool is_digit(char byte) {
+  return byte >= '0' && byte <= '9';
+}
+
+[[nodiscard]] constexpr bool is_lower_case(char byte) {
+  return byte >= 'a' && byte <= 'z';
 }
 
 [[nodiscard]] constexpr std::string_view without_trailing_blanks(std::string_view text) {
@@ -53,7 +62,22 @@ void for_each_field(std::string_view text, char separator, auto&& visit) {
   visit(text);
 }
 
-/// All of `token` as a finite number, whatever the locale. A leading '+' is allowed.
+namespace detail {
+
+/// The value of a number that `from_chars` finds out of range, unless it is too large.
+template <std::floating_point Number>
+[[nodiscard, gnu::cold]] std::optional<Number> tiny_number(std::string_view token) {
+  long double wide = 0;
+  const bool fits =
+      std::from_chars(token.data(), token.data() + token.size(), wide).ec == std::errc{};
+  const bool is_tiny = fits ? std::abs(wide) < 1 : token.find('-', 1) != std::string_view::npos;
+  return is_tiny ? std::optional(static_cast<Number>(wide)) : std::nullopt;
+}
+
+}  // namespace detail
+
+/// All of `token` as a finite number, whatever the locale. A leading '+' is allowed, and a number
+/// too close to zero for its type is rounded.
 template <class Number>
   requires std::is_arithmetic_v<Number>
 [[nodiscard]] std::optional<Number> parse_number(std::string_view token) {
@@ -62,7 +86,13 @@ template <class Number>
   }
   Number value{};
   const auto [end, error] = std::from_chars(token.data(), token.data() + token.size(), value);
-  if (error != std::errc{} || end != token.data() + token.size() || !std::isfinite(value)) {
+  const bool is_whole_token = end == token.data() + token.size();
+  if constexpr (std::floating_point<Number>) {
+    if (is_whole_token && error == std::errc::result_out_of_range) {
+      return detail::tiny_number<Number>(token);
+    }
+  }
+  if (error != std::errc{} || !is_whole_token || !std::isfinite(value)) {
     return std::nullopt;
   }
   return value;
@@ -100,7 +130,10 @@ class TextReader {
 
   /// `name` stands for the text in messages, and `lines_before` adds to their line numbers.
   TextReader(std::string text, std::string name, long lines_before = 0)
-      : text_(std::move(text)), name_(std::move(name)), line_number_(lines_before) {
+      : text_(std::move(text)),
+        name_(std::move(name)),
+        lines_before_(lines_before),
+        line_number_(lines_before) {
     require_text(text_);
   }
 
@@ -118,11 +151,19 @@ class TextReader {
 
   /// Goes back to the first line.
   void rewind() {
-    position_ = after_feed_ = line_number_ = 0;
+    position_ = after_feed_ = 0;
+    line_number_ = lines_before_;
     if (file_) {
       std::rewind(file_.get());
       text_.clear();
       unread_ = std::filesystem::file_size(name_);
+    }
+  }
+
+  /// Goes back to where `line_number()` was `line`.
+  void return_to(long line) {
+    rewind();
+    while (line_number_ < line && next_line()) {
     }
   }
 
@@ -199,6 +240,7 @@ class TextReader {
   std::size_t position_ = 0;
   std::size_t end_ = 0;  ///< Of the text before the next line feed and its carriage returns.
   std::size_t after_feed_ = 0;
+  long lines_before_ = 0;
   long line_number_ = 0;
 };
 

@@ -87,6 +87,7 @@ struct Evaluation {
   double exact_match = 0;  ///< The share of examples without any error.
   Tallies labels{};
   std::optional<Tallies> chunks{};  ///< By type, if the labels are chunk tags.
+  std::string note{};  ///< Why a score that the user may expect is missing; mostly empty.
 
   [[nodiscard]] double class_average_accuracy() const { return labels.mean(&Tally::recall); }
 };

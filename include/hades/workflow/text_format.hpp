@@ -15,6 +15,7 @@
 #include <hades/io/crfsuite.hpp>
 #include <hades/io/feature_template.hpp>
 #include <hades/io/svmlight.hpp>
+#include <hades/workflow/column_layout.hpp>
 
 namespace hades {
 
@@ -47,6 +48,8 @@ struct TextFormat {
   int columns = 0;  ///< This and the rest matter to column files only.
   int label_column = 0;
   FeatureTemplate features{};
+  bool tabs = false;  ///< Whether tabs alone separate the training file's columns.
+  FirstColumn first_column = FirstColumn::numbers;
 
   [[nodiscard]] bool has_columns() const { return name == "conll" || name == "conllu"; }
 
@@ -61,16 +64,36 @@ struct TextFormat {
             ": the extension says ", apparent, ", but the model reads ", name);
   }
 
-  /// Calls `visit` for each sequence of the file. A CoNLL file may lack the label column.
+  /// Calls `visit` for each sequence of the file. A CoNLL file may lack the label column, and may
+  /// lack or add a running number.
   void read(TextReader reader, const SequenceVisitor& visit) const {
+    const detail::ColumnLayout layout = survey(reader);
+    read_piece(std::move(reader), layout, visit);
+  }
+
+  /// The first step of `read`: settles what only the whole file can tell, and moves `reader` past
+  /// any heading.
+  [[nodiscard]] detail::ColumnLayout survey(TextReader& reader) const {
+    if (name == "conll") {
+      return {reader, {columns, label_column, tabs, first_column, features.reads(0)}};
+    }
+    if (name == "libsvm") {
+      detail::skip_count_line(reader);
+    }
+    return {};
+  }
+
+  /// The second step, for any run of whole sequences in the file that was surveyed.
+  void read_piece(TextReader reader, const detail::ColumnLayout& layout,
+                  const SequenceVisitor& visit) const {
     if (has_columns()) {
-      read_columns(std::move(reader), visit);
+      read_columns(std::move(reader), layout, visit);
     } else if (name == "crfsuite") {
       read_crfsuite(std::move(reader), visit);
     } else if (name == "svmhmm") {
       read_svmhmm(std::move(reader), visit);
     } else {
-      read_libsvm(std::move(reader), visit);
+      detail::read_libsvm_piece(reader, visit);
     }
   }
 
@@ -90,13 +113,19 @@ struct TextFormat {
   }
 
  private:
-  void read_columns(TextReader reader, const SequenceVisitor& visit) const {
+  void read_columns(TextReader reader, const detail::ColumnLayout& layout,
+                    const SequenceVisitor& visit) const {
     const std::string file = reader.name();
     AttributeSequence sequence;
-    (name == "conll" ? read_conll : read_conllu)(std::move(reader), [&](const Sentence& sentence) {
+    const auto expand_and_visit = [&](const Sentence& sentence) {
       detail::blaming([&] { expand(sentence, sequence); }, file, ':', sentence.lines.front());
       visit(sequence);
-    });
+    };
+    if (name == "conll") {
+      layout.read(reader, expand_and_visit);
+    } else {
+      read_conllu(std::move(reader), expand_and_visit);
+    }
   }
 };
 
@@ -116,15 +145,16 @@ namespace detail {
   return cells.size() > 2 && std::ranges::all_of(cells.subspan(1), is_attribute) ? "crfsuite" : "";
 }
 
-/// The number of columns of a CoNLL text's first token. Unless the user has said that it
-/// `is_conll`, a line that is typical of another format is refused, since it would give nonsense
-/// for labels.
-[[nodiscard]] inline int count_columns(TextReader& reader, bool is_conll) {
-  std::vector<std::string_view> cells;
+/// Unless the user has said that the text `is_conll`, a first token that is typical of another
+/// format is refused, since it would give nonsense for labels.
+inline void check_first_token(TextReader& reader, const ColumnSyntax& syntax, bool is_conll) {
+  Cells cells;
   while (cells.empty()) {
     const std::optional<std::string_view> line = reader.next_line();
     require(line.has_value(), reader.name(), ": there are no examples in it");
-    split_conll_line(*line, cells);
+    if (!trimmed(*line).empty() && holds_token(reader, syntax, *line)) {
+      syntax.split(*line, cells);
+    }
   }
   if (cells.size() == 1) {
     reader.fail("there is one column, expected at least a word and a label");
@@ -134,17 +164,35 @@ namespace detail {
                 " or --format conll");
   }
   reader.rewind();
-  return static_cast<int>(cells.size());
 }
 
-/// The first column that holds no labels is the word, and the others are tags. In CoNLL-U only the
-/// form is read, since the other fields are annotations that give the label away.
+/// Gives `format` the columns of a CoNLL training file.
+inline void take_columns(TextReader& reader, const FormatOptions& options, TextFormat& format) {
+  const ColumnSurvey survey(reader);
+  const ColumnSyntax syntax = own_syntax(reader, survey, options.label_column);
+  check_first_token(reader, syntax, !options.format.empty() || options.label_column);
+  format.columns = syntax.columns;
+  format.label_column = options.label_column.value_or(format.columns - 1);
+  format.tabs = syntax.tabs;
+  format.first_column = survey.first_column();
+  // A running number needs a word and a label beside it, and every token has one.
+  const bool has_marked_token = syntax.comment_lines.size() < survey.marked_lines.size();
+  if (format.first_column == FirstColumn::running_number &&
+      (format.columns < 3 || format.label_column == 0 || has_marked_token)) {
+    format.first_column = FirstColumn::numbers;
+  }
+}
+
+/// Apart from the labels and a running number, the first column is the word and the others are
+/// tags. In CoNLL-U only the form is read, since the other fields are annotations that give the
+/// label away.
 [[nodiscard]] inline std::string default_template_for(const TextFormat& format) {
   if (format.name == "conllu") {
     return default_template(conllu_form, {});
   }
   std::vector<int> inputs;
-  for (int column = 0; column < format.columns; ++column) {
+  const int first = format.first_column == FirstColumn::running_number ? 1 : 0;
+  for (int column = first; column < format.columns; ++column) {
     if (column != format.label_column) {
       inputs.push_back(column);
     }
@@ -170,10 +218,12 @@ namespace detail {
                          format.name);
     return format;
   }
-  const bool is_conllu = format.name == "conllu";
-  const bool is_stated = !options.format.empty() || options.label_column;
-  format.columns = is_conllu ? conllu_columns : detail::count_columns(reader, is_stated);
-  format.label_column = options.label_column.value_or(is_conllu ? conllu_upos : format.columns - 1);
+  if (format.name == "conll") {
+    detail::take_columns(reader, options, format);
+  } else {
+    format.columns = conllu_columns;
+    format.label_column = options.label_column.value_or(conllu_upos);
+  }
   require<OptionError>(format.label_column >= 0 && format.label_column < format.columns,
                        "the label column is ", format.label_column, ", but ", reader.name(),
                        " has columns 0 to ", format.columns - 1);

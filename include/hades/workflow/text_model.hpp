@@ -159,16 +159,17 @@ class TextModel {
     return problem_.predict(weights_, encode(source), allowed);
   }
 
-  /// The text of the predictions for a file, whose own labels are ignored.
+  /// The text of the predictions for a file, whose own labels are ignored. It has a line for each
+  /// item, or for each line of a file of sequences.
   [[nodiscard]] std::string predict_file(const std::filesystem::path& path,
                                          std::string_view named_format = {},
                                          const Threads& threads = Threads{}) const {
     format_.require_suits(path, named_format);
     std::string text;
-    detail::answer_each(
+    const auto roles = detail::answer_each(
         format_, path, threads, [&](const AttributeSequence& source) { return predict(source); },
         [&](const OutputOf<P>& y) { Task::write(y, vocabulary_.labels, text); });
-    return text;
+    return is_chain ? detail::line_for_line(text, roles) : text;
   }
 
   [[nodiscard]] Evaluation evaluate(const Paths& paths, std::string_view named_format = {},

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,17 +41,33 @@ namespace hades::detail {
   return names;
 }
 
+/// In the order of `FirstColumn`.
+inline constexpr std::array<std::string_view, 3> first_column_names{"text", "numbers",
+                                                                    "running number"};
+
+/// Files of format 1 do not say, and so nothing is assumed.
+[[nodiscard]] inline FirstColumn load_first_column(const Json& saved) {
+  const std::string name = saved.value("first_column", "numbers");
+  const auto* const found = std::ranges::find(first_column_names, name);
+  require(found != first_column_names.end(), "the first column is ", excerpt(name));
+  return static_cast<FirstColumn>(found - first_column_names.begin());
+}
+
 [[nodiscard]] inline Json save_format(const TextFormat& format) {
   return {{"name", format.name},
           {"columns", format.columns},
           {"label_column", format.label_column},
-          {"template", pack(format.features.text())}};
+          {"template", pack(format.features.text())},
+          {"tabs", format.tabs},
+          {"first_column", first_column_names[static_cast<std::size_t>(format.first_column)]}};
 }
 
 [[nodiscard]] inline TextFormat load_format(const Json& saved, bool of_sequences) {
   TextFormat format{.name = saved.at("name").get<std::string>(),
                     .columns = unpack_int(saved.at("columns")),
-                    .label_column = unpack_int(saved.at("label_column"))};
+                    .label_column = unpack_int(saved.at("label_column")),
+                    .tabs = saved.value("tabs", false),
+                    .first_column = load_first_column(saved)};
   require(of_sequences ? std::ranges::count(TextFormat::sequence_formats, format.name) == 1
                        : format.name == "libsvm",
           "the data format is ", excerpt(format.name));

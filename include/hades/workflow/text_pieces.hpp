@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <hades/exec/threads.hpp>
+#include <hades/workflow/line_roles.hpp>
 #include <hades/workflow/text_format.hpp>
 
 namespace hades::detail {
@@ -20,7 +21,16 @@ namespace hades::detail {
 class TextPieces {
  public:
   TextPieces(const TextFormat& format, const std::filesystem::path& path)
-      : format_(format.name), reader_(path), line_(reader_.next_line()) {}
+      : format_(format.name),
+        reader_(path),
+        layout_(format.survey(reader_)),
+        roles_(reader_.line_number(), LineRole::other),
+        line_(reader_.next_line()) {}
+
+  [[nodiscard]] const ColumnLayout& layout() const { return layout_; }
+
+  /// One for each line that has been taken. Whoever parses a piece marks its tokens.
+  [[nodiscard]] std::vector<LineRole>& roles() { return roles_; }
 
   /// Up to `count` pieces; none at the end of the file.
   [[nodiscard]] std::vector<TextReader> take(int count) {
@@ -35,11 +45,14 @@ class TextPieces {
   [[nodiscard]] TextReader next_piece() {
     constexpr std::size_t least_bytes = 1 << 15;
     const long lines_before = reader_.line_number() - 1;
+    const bool has_documents = format_ == "conll";
     std::string text;
     last_qid_.reset();
     for (; line_ && (text.size() < least_bytes || !may_cut_before(*line_));
          line_ = reader_.next_line()) {
       text.append(*line_).push_back('\n');
+      roles_.push_back(has_documents && starts_document(*line_) ? LineRole::document_start
+                                                                : LineRole::other);
     }
     return {std::move(text), reader_.name(), lines_before};
   }
@@ -63,15 +76,17 @@ class TextPieces {
 
   std::string format_;
   TextReader reader_;
+  ColumnLayout layout_;
+  std::vector<LineRole> roles_;
   std::optional<std::string_view> line_;  ///< The first that is in no piece yet.
   std::optional<std::int64_t> last_qid_;
 };
 
 /// Calls use(answer(sequence)) for each sequence of the file: `answer` on any thread, and `use` on
-/// this one, in the file's order. Throws if there is none.
+/// this one, in the file's order. Throws if there is none. Returns what each line holds.
 template <std::invocable<const AttributeSequence&> Answer>
-void answer_each(const TextFormat& format, const std::filesystem::path& path,
-                 const Threads& threads, Answer&& answer, auto&& use) {
+std::vector<LineRole> answer_each(const TextFormat& format, const std::filesystem::path& path,
+                                  const Threads& threads, Answer&& answer, auto&& use) {
   constexpr int pieces_per_worker = 8;
   TextPieces file(format, path);
   bool has_any = false;
@@ -80,9 +95,13 @@ void answer_each(const TextFormat& format, const std::filesystem::path& path,
     std::vector<std::vector<std::invoke_result_t<Answer, const AttributeSequence&>>> answers(
         pieces.size());
     threads.for_each(static_cast<int>(pieces.size()), [&](int piece, int /*worker*/) {
-      format.read(std::move(pieces[piece]), [&](const AttributeSequence& source) {
-        answers[piece].push_back(answer(source));
-      });
+      format.read_piece(std::move(pieces[piece]), file.layout(),
+                        [&](const AttributeSequence& source) {
+                          answers[piece].push_back(answer(source));
+                          for (int position = 0; position < source.length(); ++position) {
+                            file.roles()[source.line(position) - 1] = LineRole::token;
+                          }
+                        });
     });
     for (auto& found : std::views::join(answers)) {
       use(std::move(found));
@@ -90,6 +109,7 @@ void answer_each(const TextFormat& format, const std::filesystem::path& path,
     }
   }
   require(has_any, path.string(), ": there are no examples in it");
+  return std::move(file.roles());
 }
 
 }  // namespace hades::detail

@@ -43,15 +43,19 @@ template <TextProblem P>
   };
   model.format().require_suits(path, named_format);
   TextPredictions text;
-  detail::answer_each(model.format(), path, threads, answer, [&](const auto& found) {
-    const auto& [labels, line] = found;
-    if constexpr (std::same_as<P, ChainCrf>) {
-      TextTask<P>::write(labels, names, text.labels);
-    } else {
-      TextTask<P>::write(labels.front(), names, text.labels);
-    }
-    text.probabilities += line;
-  });
+  const auto roles =
+      detail::answer_each(model.format(), path, threads, answer, [&](const auto& found) {
+        const auto& [labels, line] = found;
+        if constexpr (std::same_as<P, ChainCrf>) {
+          TextTask<P>::write(labels, names, text.labels);
+        } else {
+          TextTask<P>::write(labels.front(), names, text.labels);
+        }
+        text.probabilities += line;
+      });
+  if constexpr (std::same_as<P, ChainCrf>) {
+    text.labels = detail::line_for_line(text.labels, roles);
+  }
   return text;
 }
 

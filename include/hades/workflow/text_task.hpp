@@ -54,9 +54,8 @@ struct TextTask<ChainCrf> {
   static constexpr auto encode = &Vocabulary::encode;
   static constexpr auto truth_of = detail::labels_of;
 
-  /// One label a line, and a blank line between sequences.
+  /// One label a line.
   static void write(const std::vector<int>& y, const Dictionary& labels, std::string& text) {
-    text += text.empty() ? "" : "\n";
     for (const int label : y) {
       text.append(labels.name(label)).push_back('\n');
     }
@@ -67,6 +66,9 @@ struct TextTask<ChainCrf> {
     const ChunkScheme scheme(labels);
     if (ChunkScheme::fits(labels)) {
       scores.chunks.emplace(scheme.types());
+    } else if (const auto misfit = ChunkScheme::misfit(labels)) {
+      scores.note = concatenate("there is no chunk F1, because the label ", excerpt(*misfit),
+                                " is neither O nor a chunk tag such as B-LOC");
     }
     for (std::size_t index = 0; index < examples.size(); ++index) {
       const std::vector<int>& truth = examples[index].truth;

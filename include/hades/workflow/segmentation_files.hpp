@@ -28,33 +28,15 @@ struct ImageSources {
   std::function<void(const std::string&)> warn = [](const std::string&) {};
 };
 
-namespace detail {
-
-/// Whether a map's last two axes have the image's proportions and its first two are far from them.
-[[nodiscard]] inline bool has_channels_first(const FeatureMap& map, const Image& image) {
-  const auto distortion = [&](double rows, double columns) {
-    return std::abs(std::log2(rows / columns * image.columns() / image.rows()));
-  };
-  return std::min(map.columns, map.channels()) >= 4 && distortion(map.rows, map.columns) > 2 &&
-         distortion(map.columns, map.channels()) < 1;
-}
-
-}  // namespace detail
-
 /// The feature maps must have these numbers of channels, if any are given.
 [[nodiscard]] inline Picture read_picture(const ImageFiles& files,
                                           std::span<const int> map_channels = {}) {
   Picture picture{read_image(files.image)};
   for (std::size_t layer = 0; layer < files.maps.size(); ++layer) {
-    const FeatureMap& map = picture.maps.emplace_back(read_feature_map(files.maps[layer]));
-    const std::string shape = concatenate(files.maps[layer].string(), ": its shape is ", map.rows,
-                                          " x ", map.columns, " x ", map.channels());
-    require(!detail::has_channels_first(map, picture.image), shape,
-            ", which has the channels first; expected rows x columns x channels");
-    if (layer < map_channels.size()) {
-      require(map.channels() == map_channels[layer], shape, ", expected ", map_channels[layer],
-              " channels as in the first training image's map");
-    }
+    picture.maps.push_back(
+        layer < map_channels.size()
+            ? read_feature_map(files.maps[layer], picture.image, map_channels[layer])
+            : read_feature_map(files.maps[layer], picture.image));
   }
   return picture;
 }

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(hades VERSION 0.2.0 DESCRIPTION "Structured prediction" LANGUAGES CXX)
+project(hades VERSION 0.3.0 DESCRIPTION "Structured prediction" LANGUAGES CXX)
 
 include(cmake/libraries.cmake)
 hades_add_libraries(${PROJECT_SOURCE_DIR}/include GLOBAL)

@@ -31,6 +31,24 @@ double time_limit(const CompareArguments& arguments, const TrainingTask& task) {
   return task.solve(flat, {}).front().seconds;
 }
 
+void check_outputs(const CompareArguments& arguments, const Inputs& inputs) {
+  const Path& folder = arguments.output;
+  if (detail::is_null_device(folder)) {
+    return;
+  }
+  require<OptionError>(!detail::is_stream(folder), folder.string(),
+                       ": a comparison is several files, so it needs a folder");
+  OutputGuard guard = arguments.guard(inputs);
+  guard.admit(folder / "index.html", OutputSort::report());
+  make_folder(folder);
+  require_writable(folder / "index.html");
+  for (int run = 0; run < arguments.seeds; ++run) {
+    for (const auto& name : trace_file_names(arguments.schedules, arguments.options.seed + run)) {
+      guard.claim(folder / name, OutputSort::trace());
+    }
+  }
+}
+
 void print_summary(const Comparison& comparison, bool json) {
   nlohmann::ordered_json summary;
   for (const double margin : comparison_margins) {
@@ -58,9 +76,9 @@ void run_compare(const CompareArguments& arguments, const Loader& load) {
     options_for(arguments, schedule).validate();
   }
   require<OptionError>(arguments.options.lambdas.size() <= 1, "a comparison needs a single lambda");
-  make_folder(arguments.output);
-  require_writable(arguments.output / "index.html");
+  check_outputs(arguments, {});
   const LoadedTask loaded = load(arguments.data);
+  check_outputs(arguments, loaded.inputs);
   const TrainingTask& task = loaded.task;
 
   const double seconds = time_limit(arguments, task);
@@ -83,9 +101,11 @@ void run_compare(const CompareArguments& arguments, const Loader& load) {
        .first_seed = arguments.options.seed,
        .accuracy = task.validation_accuracy ? task.validation_accuracy : task.training_accuracy,
        .on_run = announce});
-  write_comparison(comparison, arguments.output);
+  if (!detail::is_null_device(arguments.output)) {
+    write_comparison(comparison, arguments.output);
+    fmt::print(stderr, "wrote {}\n", (arguments.output / "index.html").string());
+  }
   print_summary(comparison, arguments.json);
-  fmt::print(stderr, "wrote {}\n", (arguments.output / "index.html").string());
 }
 
 }  // namespace hades::cli

@@ -1,4 +1,4 @@
-// Turns Ctrl-C and its kin into a request to stop, so that training can save before it exits.
+// Turns signals into a request to stop, so that training can save before it exits.
 #pragma once
 
 #include <atomic>
@@ -7,9 +7,11 @@
 
 namespace hades::cli {
 
+/// SIGINT and SIGTERM cancel a run. SIGUSR1, which mpirun passes on without killing the ranks after
+/// it, asks it to finish now.
 class Interrupt {
  public:
-  /// From now on. SIGUSR1 is the signal that mpirun passes on without killing the ranks after it.
+  /// From now on.
   static void listen() {
     for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) {
       std::signal(signal, note);
@@ -18,11 +20,17 @@ class Interrupt {
 
   [[nodiscard]] static bool requested() { return first_time != 0; }
 
+  /// The signal that cancelled the run, or 0.
+  [[nodiscard]] static int cancelled_by() { return cancelling_signal; }
+
  private:
   /// A second Ctrl-C ends the program at once. One that follows within two seconds is taken for the
   /// same request, since wrappers often send it to both the process and its group.
   static void note(int signal) {
     const std::time_t now = std::time(nullptr);
+    if (signal != SIGUSR1) {
+      cancelling_signal = signal;
+    }
     if (first_time == 0) {
       first_time = now;
     } else if (signal == SIGINT && now - first_time >= 2) {
@@ -32,6 +40,7 @@ class Interrupt {
   }
 
   static inline std::atomic<std::time_t> first_time = 0;
+  static inline std::atomic<int> cancelling_signal = 0;
 };
 
 }  // namespace hades::cli

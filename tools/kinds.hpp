@@ -9,18 +9,11 @@
 #include <CLI/CLI.hpp>
 
 #include "commands.hpp"
+#include "path_options.hpp"
 #include "segmentation.hpp"
 #include "text.hpp"
 
 namespace hades::cli {
-
-inline void add_path(CLI::App& verb, const std::string& name, Path& path,
-                     const std::string& description, bool required = false) {
-  const auto assign = [&path](const std::string& text) { path = text; };
-  verb.add_option_function<std::string>(name, assign, description)
-      ->type_name("PATH")
-      ->required(required);
-}
 
 /// A KIND of training data. `add_options` declares its own options and returns its loader.
 struct Kind {
@@ -36,12 +29,12 @@ inline void add_format(CLI::App& verb, std::string& format, const std::string& d
 inline void add_chain_options(CLI::App& verb, TextArguments& text) {
   add_format(verb, text.format, "By default, from the extension");
   verb.add_option("--label-column", text.label_column, "From 0; by default the last, or UPOS");
-  add_path(verb, "--template", text.template_file, "Feature templates for column files");
+  add_input(verb, "--template", text.template_file, "Feature templates for column files");
   verb.add_flag("--all-pairs", text.all_pairs, "A weight also for pairs not seen in training");
 }
 
 inline void add_multiclass_options(CLI::App& verb, TextArguments& text) {
-  add_path(verb, "--costs", text.cost_file, "A matrix of what each wrong answer costs");
+  add_input(verb, "--costs", text.cost_file, "A matrix of what each wrong answer costs");
 }
 
 inline void add_multilabel_options(CLI::App& verb, TextArguments& text) {
@@ -57,6 +50,9 @@ inline auto text_options(void (*add_own_options)(CLI::App&, TextArguments&),
     verb.add_option("--class-weight", text->class_weights, "Multiplies the loss; may be repeated")
         ->type_name("LABEL=X")
         ->allow_extra_args(false);
+    verb.add_option("--scale", text->scale,
+                    "Whether to standardise the features; auto unless --lambda is given")
+        ->check(CLI::IsMember({"auto", "none"}));
     add_own_options(verb, *text);
     return [=](const DataArguments& data) { return load(data, *text); };
   };
@@ -70,8 +66,8 @@ inline void add_source_options(CLI::App& verb, SourceArguments& sources) {
           "--feature-maps", assign_maps, "A folder of NAME.npy or LAYER/NAME.npy; may be repeated")
       ->type_name("PATH")
       ->allow_extra_args(false);
-  add_path(verb, "--feature-cache", sources.feature_cache,
-           "A folder that keeps the images' features between runs");
+  add_output(verb, "--feature-cache", sources.feature_cache,
+             "A folder that keeps the images' features between runs");
   if (verb.get_name() != "predict") {
     verb.add_flag("--skip-unlabelled", sources.skip_unlabelled,
                   "Leave out all images whose label file is missing");

@@ -32,5 +32,7 @@ int main(int argc, char** argv) {
                          std::freopen("/dev/null", "w", stderr) == nullptr)) {
     MPI_Abort(MPI_COMM_WORLD, 1);
   }
-  return hades::cli::run_command(argc, argv, {true, group, own_cores()});
+  const int cores = own_cores();
+  const int threads = hades::detail::mpi_allows_threads() ? cores : 1;
+  return hades::cli::run_command(argc, argv, {true, group, threads});
 }

@@ -21,7 +21,12 @@ ImageSources sources_of(const SourceArguments& arguments) {
           [](const std::string& message) { fmt::print(stderr, "hades: warning: {}\n", message); }};
 }
 
-void print_scores_as_json(const Legend& legend, const ConfusionMatrix& pixels) {
+void add_inputs(const LabelledImages& images, Inputs& inputs) {
+  std::ranges::copy(images.class_lists(), std::back_inserter(inputs.files));
+  std::ranges::copy(images.folders(), std::back_inserter(inputs.folders));
+}
+
+void print_scores_as_json(std::FILE* out, const Legend& legend, const ConfusionMatrix& pixels) {
   nlohmann::ordered_json summary{{"accuracy", pixels.accuracy()},
                                  {"class_average_accuracy", pixels.class_average_accuracy()},
                                  {"mean_iou", pixels.mean_intersection_over_union()}};
@@ -37,34 +42,34 @@ void print_scores_as_json(const Legend& legend, const ConfusionMatrix& pixels) {
       summary["confusion"][label].push_back(pixels.count(label, predicted));
     }
   }
-  fmt::print("{}", json_line(summary));
+  fmt::print(out, "{}", json_line(summary));
 }
 
-void print_scores_as_text(const Legend& legend, const ConfusionMatrix& pixels) {
+void print_scores_as_text(std::FILE* out, const Legend& legend, const ConfusionMatrix& pixels) {
   std::size_t width = std::string_view("class").size();
   for (const LegendEntry& entry : legend) {
     width = std::max(width, entry.name.size());
   }
-  fmt::print("    {:{}}  accuracy     IoU   percent predicted as\n{:{}}", "class", width, "",
+  fmt::print(out, "    {:{}}  accuracy     IoU   percent predicted as\n{:{}}", "class", width, "",
              width + 23);
   for (const LegendEntry& entry : legend) {
-    fmt::print("{:4}", entry.index);
+    fmt::print(out, "{:4}", entry.index);
   }
   for (int label = 0; label < pixels.labels(); ++label) {
-    fmt::print("\n{:3} {:{}}", legend[label].index, legend[label].name, width);
+    fmt::print(out, "\n{:3} {:{}}", legend[label].index, legend[label].name, width);
     if (pixels.true_count(label) == 0) {
-      fmt::print("    absent");
+      fmt::print(out, "    absent");
       continue;
     }
-    fmt::print("{:9.1f}% {:6.1f}% ", 100 * pixels.recall(label),
+    fmt::print(out, "{:9.1f}% {:6.1f}% ", 100 * pixels.recall(label),
                100 * pixels.intersection_over_union(label));
     for (int predicted = 0; predicted < pixels.labels(); ++predicted) {
       const long share =
           std::lround(100.0 * pixels.count(label, predicted) / pixels.true_count(label));
-      fmt::print("{:>4}", share > 0 ? std::to_string(share) : ".");
+      fmt::print(out, "{:>4}", share > 0 ? std::to_string(share) : ".");
     }
   }
-  fmt::print("\npixel accuracy {:.2f}%, class average {:.2f}%, mean IoU {:.2f}%\n",
+  fmt::print(out, "\npixel accuracy {:.2f}%, class average {:.2f}%, mean IoU {:.2f}%\n",
              100 * pixels.accuracy(), 100 * pixels.class_average_accuracy(),
              100 * pixels.mean_intersection_over_union());
 }
@@ -73,13 +78,22 @@ void print_scores_as_text(const Legend& legend, const ConfusionMatrix& pixels) {
 
 LoadedTask load_segmentation(const DataArguments& data, const SegmentationArguments& arguments) {
   SegmentationOptions options{.features = arguments.features,
-                              .bias = !data.no_bias,
+                              .bias = data.bias,
                               .unary_only = arguments.unary_only,
                               .tree = arguments.tree,
                               .connected = arguments.connected,
                               .inference = arguments.inference};
   options.loss = data.loss.empty() ? options.loss : data.loss;
+  if (data.resumed) {
+    data.take_unless_given("--inference", find_setting(*data.resumed, "inference"),
+                           options.inference);
+    data.take_unless_given("--quantizer", find_setting(*data.resumed, "quantizer"),
+                           options.features.quantizer);
+  }
   options.validate();
+  for (const Path& list : data.data) {
+    detail::require_file_for_each_rank(data.group, list);
+  }
   require<OptionError>(!data.likelihood || options.connected.empty(),
                        "the lbfgs solver cannot keep a class connected");
   const ImageSources sources = sources_of(arguments.sources);
@@ -99,9 +113,10 @@ LoadedTask load_segmentation(const DataArguments& data, const SegmentationArgume
       old ? read_like(*old, images, options, threads, data.group)
           : read_segmentation_data(images, options, threads, data.group));
   TrainingTask task = make_segmentation_task(*loaded, threads);
-  std::vector<Path> inputs = images.paths();
+  Inputs inputs;
+  add_inputs(images, inputs);
   if (validation) {
-    std::ranges::copy(validation->paths(), std::back_inserter(inputs));
+    add_inputs(*validation, inputs);
     task.validation_accuracy = make_validation_measure(*loaded, *validation, threads);
   }
   return {
@@ -121,15 +136,18 @@ LoadedTask load_segmentation(const DataArguments& data, const SegmentationArgume
 
 void predict_segmentation(const Container& file, const ModelArguments& common,
                           const ImageModelArguments& arguments) {
-  require_not_among(common.probabilities, std::vector{common.model, common.data});
-  const int count =
-      predict_files(SegmentationModel::load(file), common.data,
-                    {common.output, arguments.overlays, common.max_marginal, common.probabilities},
-                    sources_of(arguments.sources), Threads(common.threads));
+  if (!common.probabilities.empty()) {
+    common.guard().admit(common.probabilities, OutputSort::probabilities());
+  }
+  const PredictionFolder folder{common.output, arguments.overlays, common.max_marginal,
+                                common.probabilities, common.force};
+  const int count = predict_files(SegmentationModel::load(file), common.data, folder,
+                                  sources_of(arguments.sources), Threads(common.threads));
+  std::FILE* const out = summary_stream({common.output, common.probabilities});
   if (common.json) {
-    fmt::print("{}\n", Json{{"images", count}}.dump());
+    fmt::print(out, "{}\n", Json{{"images", count}}.dump());
   } else {
-    fmt::print("labelled {} image{} into {}\n", count, count == 1 ? "" : "s",
+    fmt::print(out, "labelled {} image{} into {}\n", count, count == 1 ? "" : "s",
                common.output.string());
   }
 }
@@ -137,19 +155,18 @@ void predict_segmentation(const Container& file, const ModelArguments& common,
 void eval_segmentation(const Container& file, const ModelArguments& common,
                        const ImageModelArguments& arguments) {
   const SegmentationModel model = SegmentationModel::load(file);
-  if (!arguments.report.empty()) {
-    require_not_among(arguments.report, std::vector{common.model, common.data});
-    require_writable(arguments.report);
-  }
   const Threads threads(common.threads);
   const LabelledImages images({common.data}, sources_of(arguments.sources), model.legend(),
                               threads);
-  require_not_among(arguments.report, images.paths());
+  Inputs inputs;
+  add_inputs(images, inputs);
+  common.guard(inputs).claim(arguments.report, OutputSort::report());
   const SegmentationScores scores = evaluate(model, images, threads);
   if (!arguments.report.empty()) {
     write_file(arguments.report, segmentation_report(model, images, scores));
   }
-  (common.json ? print_scores_as_json : print_scores_as_text)(model.legend(), scores.pixels);
+  (common.json ? print_scores_as_json : print_scores_as_text)(summary_stream({arguments.report}),
+                                                              model.legend(), scores.pixels);
 }
 
 }  // namespace hades::cli

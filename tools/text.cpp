@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <hades/workflow/text_predictions.hpp>
 #include <hades/workflow/text_probabilities.hpp>
 #include <hades/workflow/text_start.hpp>
 #include <hades/workflow/text_training.hpp>
@@ -17,8 +18,24 @@
 namespace hades::cli {
 namespace {
 
+/// A lambda of the user's is for the features as they are. Checkpoints that name no scale had none.
+std::string scale_for(const DataArguments& data, const TextArguments& text) {
+  if (!text.scale.empty()) {
+    return text.scale;
+  }
+  if (data.resumed) {
+    const std::string* saved = find_setting(*data.resumed, "scale");
+    return saved != nullptr ? *saved : "none";
+  }
+  return data.given.contains("--lambda") ? "none" : "auto";
+}
+
 ModelOptions model_options(const DataArguments& data, const TextArguments& text) {
-  ModelOptions options{.loss = data.loss.empty() ? "hamming" : data.loss, .bias = !data.no_bias};
+  ModelOptions options{.loss = data.loss.empty() ? "hamming" : data.loss, .bias = data.bias};
+  options.scale = scale_for(data, text);
+  for (const Path& path : {text.template_file, text.cost_file}) {
+    detail::require_file_for_each_rank(data.group, path);
+  }
   require<OptionError>(!data.likelihood || (text.class_weights.empty() && text.cost_file.empty()),
                        "the lbfgs solver uses no loss, so it takes no class weights or costs");
   for (const std::string& assignment : text.class_weights) {
@@ -46,12 +63,13 @@ LoadedTask loaded(TrainingData<P> training, const DataArguments& arguments,
           [data](const Result& result, const Path& path) {
             TextModel<P>(*data, result.weights).save(path);
           },
-          {text.template_file, text.cost_file},
+          {.files = {text.template_file, text.cost_file}},
           {{"kind", TextTask<P>::kind},
            {"loss", options.loss},
            {"bias", options.bias},
+           Setting("scale", options.scale).if_absent("none"),
            {"class weights", class_weights},
-           detail::digest("costs", costs)},
+           detail::digest_setting("costs", costs)},
           arguments.start_from.empty()
               ? std::vector<double>()
               : starting_weights(TextModel<P>::load(arguments.start_from), *data)};
@@ -60,6 +78,9 @@ LoadedTask loaded(TrainingData<P> training, const DataArguments& arguments,
 template <TextProblem P>
 void write_predictions(const TextModel<P>& model, const ModelArguments& arguments,
                        const std::string& format) {
+  OutputGuard guard = arguments.guard();
+  guard.claim(arguments.output, predictions_of(model.vocabulary().labels));
+  guard.claim(arguments.probabilities, OutputSort::probabilities());
   const ProbabilityOptions options{arguments.max_marginal, !arguments.probabilities.empty()};
   const Threads threads(arguments.threads);
   if (!options.max_marginal && !options.describe) {
@@ -89,17 +110,21 @@ nlohmann::ordered_json table_json(const Tallies& tallies) {
   return rows;
 }
 
-void print_json(const Evaluation& scores) {
+void print_json(const Evaluation& scores, const std::string& scale) {
   nlohmann::ordered_json summary{{"accuracy", scores.accuracy},
                                  {"class_average_accuracy", scores.class_average_accuracy()},
                                  {"exact_match", scores.exact_match},
                                  {"micro_f1", scores.labels.total().f1()},
-                                 {"macro_f1", scores.labels.mean(&Tally::f1)}};
+                                 {"macro_f1", scores.labels.mean(&Tally::f1)},
+                                 {"scale", scale}};
   if (scores.chunks) {
     summary["chunk_f1"] = scores.chunks->total().f1();
     summary["chunk_precision"] = scores.chunks->total().precision();
     summary["chunk_recall"] = scores.chunks->total().recall();
     summary["chunks"] = table_json(*scores.chunks);
+  }
+  if (!scores.note.empty()) {
+    summary["note"] = scores.note;
   }
   summary["labels"] = table_json(scores.labels);
   fmt::print("{}", json_line(summary));
@@ -132,6 +157,9 @@ void print_text(const Evaluation& scores) {
     fmt::print(", chunk F1 {:.2f}", 100 * scores.chunks->total().f1());
   }
   fmt::print("\n");
+  if (!scores.note.empty()) {
+    fmt::print("note: {}\n", scores.note);
+  }
 }
 
 }  // namespace
@@ -159,25 +187,24 @@ LoadedTask load_multilabel(const DataArguments& data, const TextArguments& text)
 
 void predict_text(const Container& model, const ModelArguments& arguments,
                   const std::string& format) {
-  require_not_among(arguments.output, Paths{arguments.model, arguments.data});
-  require_writable(arguments.output);
-  if (!arguments.probabilities.empty()) {
-    require_not_among(arguments.probabilities,
-                      Paths{arguments.model, arguments.data, arguments.output});
-    require_writable(arguments.probabilities);
-  }
   with_text_model(
       model, [&](const auto& loaded_model) { write_predictions(loaded_model, arguments, format); });
   if (arguments.json) {
-    fmt::print("{}", json_line({{"output", arguments.output.string()}}));
+    fmt::print(summary_stream({arguments.output, arguments.probabilities}), "{}",
+               json_line({{"output", arguments.output.string()}}));
   }
 }
 
 void evaluate_text(const Container& model, const ModelArguments& arguments,
                    const std::string& format) {
   with_text_model(model, [&](const auto& loaded_model) {
-    (arguments.json ? print_json : print_text)(
-        loaded_model.evaluate({arguments.data}, format, Threads(arguments.threads)));
+    const Evaluation scores =
+        loaded_model.evaluate({arguments.data}, format, Threads(arguments.threads));
+    if (arguments.json) {
+      print_json(scores, loaded_model.vocabulary().scaling.name());
+    } else {
+      print_text(scores);
+    }
   });
 }
 

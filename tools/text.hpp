@@ -14,6 +14,7 @@ namespace hades::cli {
 /// Each kind declares only the options that apply to it.
 struct TextArguments {
   std::vector<std::string> class_weights;  ///< Each is LABEL=WEIGHT.
+  std::string scale;                       ///< Empty if it is not given.
   std::string format;
   std::optional<int> label_column;
   Path template_file;

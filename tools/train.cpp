@@ -1,83 +1,85 @@
 // hades train
 #include <algorithm>
-#include <functional>
+#include <cstdio>
+#include <optional>
+#include <string>
+#include <utility>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
+
+#include <hades/workflow/same_copies.hpp>
 
 #include "commands.hpp"
 #include "interrupt.hpp"
 #include "progress.hpp"
+#include "train_summary.hpp"
 
 namespace hades::cli {
 namespace {
 
-void print_json(const LambdaChoice& choice) {
-  const Result& result = choice.result;
-  nlohmann::ordered_json summary{
-      {"primal", result.primal},       {"dual", nullptr},
-      {"certified", result.certified}, {"termination", name_of(result.termination)},
-      {"passes", result.passes},       {"train_seconds", result.seconds},
-      {"lambda", choice.lambda},       {"dimension", result.weights.size()}};
-  summary["approximate"] = result.approximate;
-  if (result.dual) {
-    summary["dual"] = *result.dual;
+/// Where the model of a cancelled run goes, so that it replaces no finished one; empty for nowhere.
+Path place_for_unfinished(const Path& output) {
+  if (detail::is_stream(output)) {
+    return {};
   }
-  if (!choice.losses.empty()) {
-    summary["validation_accuracy"] = 1 - std::ranges::min(choice.losses);
-  }
-  fmt::print("{}\n", summary.dump());
+  return detail::has_content(output) ? Path(output.string() + ".unfinished") : output;
 }
 
-void print_text(const LambdaChoice& choice, const std::vector<double>& lambdas) {
-  const Result& result = choice.result;
-  for (std::size_t index = 0; index < choice.losses.size(); ++index) {
-    fmt::print("validation accuracy {:.2f}% at lambda {:g}\n", 100 * (1 - choice.losses[index]),
-               lambdas[index]);
-  }
-  fmt::print("trained {} weights at lambda {:g}: {:.1f} passes in {:.2f} s, {}\n",
-             result.weights.size(), choice.lambda, result.passes, result.seconds,
-             name_of(result.termination));
-  fmt::print("primal {:.7g}{}", result.primal,
-             result.approximate ? " (approximate: the graphs have cycles)" : "");
-  if (result.dual) {
-    fmt::print(", dual {:.7g}, {} gap {:.3g}", *result.dual,
-               result.certified ? "certified" : "estimated", *result.gap());
-  }
-  fmt::print("\n");
-}
-
-std::vector<Path> outputs_of(const TrainArguments& arguments) {
-  return {arguments.output, arguments.options.trace, arguments.checkpoint};
-}
-
-/// Before the long work: the outputs can be written, and replace neither each other nor the data.
-void check_outputs(const TrainArguments& arguments) {
-  std::vector<Path> taken = arguments.data.data;
-  taken.push_back(arguments.data.validation);
-  for (const Path& output : outputs_of(arguments)) {
-    require_not_among(output, taken);
-    taken.push_back(output);
-  }
+/// `inputs` is what the data's options and lists lead to, as far as that is known.
+void check_outputs(const TrainArguments& arguments, const Inputs& inputs) {
+  OutputGuard guard = arguments.guard(inputs);
   // The new model may replace the one that it starts from, unless a resumed run will need that.
   const Path& old = arguments.data.start_from;
-  require_not_among(old, std::vector{arguments.options.trace, arguments.checkpoint,
-                                     arguments.checkpoint.empty() ? Path() : arguments.output});
-  require_writable(arguments.output);
-  for (const Path& output : {arguments.options.trace, arguments.checkpoint}) {
-    if (!output.empty()) {
-      require_writable(output);
-    }
+  if (!arguments.checkpoint.empty()) {
+    guard.spare(old);
   }
+  guard.claim(arguments.output, OutputSort::model());
+  if (const Path beside = place_for_unfinished(arguments.output); beside != arguments.output) {
+    guard.claim(beside, OutputSort::model());
+  }
+  guard.spare(old);
+  guard.claim(arguments.options.trace, OutputSort::trace());
+  // Resuming reads it first, and says best why it is no checkpoint.
+  guard.claim(arguments.checkpoint, {"checkpoint", [](const Path& /*any*/) { return true; }});
 }
 
-LambdaChoice train_with_progress(const TrainArguments& arguments, const LoadedTask& loaded) {
-  TrainingOptions options = arguments.options;
-  options.start = loaded.start;
-  if (!arguments.checkpoint.empty()) {
-    options.checkpoint = checkpoint_file(arguments.checkpoint, arguments.checkpoint_every)
-                             .with_settings(loaded.settings);
+/// Locks the checkpoint, and gives the options that the command line leaves out the values that it
+/// was made with. The loader of the KIND and `train` do so for theirs.
+void open_checkpoint(TrainArguments& arguments) {
+  const Group& group = arguments.data.group;
+  TrainingOptions& options = arguments.options;
+  const Path& path = arguments.checkpoint;
+  options.checkpoint = checkpoint_file(path, arguments.checkpoint_every).locked(group);
+  const bool is_foreign =
+      group.leads() && detail::has_content(path) && !detail::is_checkpoint_file(path);
+  if (arguments.force && group.total(is_foreign ? 1 : 0) > 0) {
+    options.checkpoint = options.checkpoint.afresh();
   }
+  arguments.data.resumed = options.checkpoint.saved_settings(group);
+  if (!arguments.data.resumed) {
+    return;
+  }
+  fmt::print(stderr, "resuming from {}; options that are left out take its values\n",
+             path.string());
+  const Settings job = options.checkpoint.saved_settings(group, Chooser::job).value();
+  const Settings learner = options.checkpoint.saved_settings(group, Chooser::learner).value();
+  const DataArguments& data = arguments.data;
+  data.take_unless_given("--solver", find_setting(job, "solver"), options.solver);
+  data.take_unless_given("--seed", find_setting(learner, "seed"), options.seed);
+  if (options.uses_likelihood()) {
+    data.take_unless_given("--objective", find_setting(job, "objective"), options.objective);
+    data.take_unless_given("--l1", find_setting(learner, "l1"), options.l1);
+  } else if (options.solver == "bcfw") {
+    data.take_unless_given("--textbook", find_setting(job, "textbook mode"), options.textbook);
+  }
+  data.take_unless_given("--loss", find_setting(*data.resumed, "loss"), arguments.data.loss);
+  data.take_unless_given("--no-bias", find_setting(*data.resumed, "bias"), arguments.data.bias);
+  arguments.data.likelihood = options.uses_likelihood();
+}
+
+LambdaChoice train_with_progress(TrainingOptions options, const LoadedTask& loaded) {
+  options.start = loaded.start;
+  options.checkpoint = options.checkpoint.with_settings(loaded.settings);
   ProgressDisplay display(options.stopping(loaded.task.defaults), loaded.task.validation_accuracy);
   Interrupt::listen();
   return train(loaded.task, options, [&](const Progress& progress) {
@@ -86,42 +88,72 @@ LambdaChoice train_with_progress(const TrainArguments& arguments, const LoadedTa
   });
 }
 
+/// Saves the model of a cancelled run if there is a place for it, says so, and returns that place.
+Path save_unfinished(const Path& output, const LoadedTask& loaded, const Result& result) {
+  Path place = result.passes > 0 ? place_for_unfinished(output) : Path();
+  std::string outcome = "no model was written";
+  if (!place.empty()) {
+    loaded.save(result, place);
+    outcome = "the unfinished model is in " + place.string();
+  }
+  if (place != output && detail::has_content(output)) {
+    outcome += fmt::format(", and {} is as it was", output.string());
+  }
+  fmt::print(stderr, "hades: training was interrupted; {}\n", outcome);
+  return place;
+}
+
+void save_and_report(const TrainArguments& arguments, const LoadedTask& loaded,
+                     const LambdaChoice& choice, bool cancelled) {
+  const Result& result = choice.result;
+  Path model = arguments.output;
+  if (cancelled) {
+    model = save_unfinished(model, loaded, result);
+  } else {
+    require(result.passes > 0 || result.termination != Termination::stop_requested, model.string(),
+            ": not written, since training was stopped before its first step");
+    loaded.save(result, model);
+  }
+  if (!arguments.checkpoint.empty()) {
+    detail::remove_drafts(arguments.output);
+  }
+  fmt::print(summary_stream({arguments.output, arguments.options.trace}), "{}",
+             arguments.json ? summary_json(choice, loaded, model) : summary_text(choice));
+}
+
 }  // namespace
 
-void run_train(const TrainArguments& arguments, const Loader& load) {
-  const TrainingOptions& options = arguments.options;
-  const Group& group = arguments.data.group;
-  options.validate(group);
+int run_train(TrainArguments arguments, const Loader& load) {
+  constexpr int signal_status = 128;  // Plus the signal's number, as shells report it.
+  DataArguments& data = arguments.data;
+  const Group& group = data.group;
+  const auto on_leader = [&](const auto& action) {
+    group.together([&] { group.leads() ? action() : void(); });
+  };
+
   Checkpoint::validate_interval(arguments.checkpoint_every);
-  require<OptionError>(!options.uses_likelihood() || arguments.data.loss != "balanced",
+  detail::require_file_for_each_rank(group, data.start_from);
+  on_leader([&] { check_outputs(arguments, {}); });
+  if (!arguments.checkpoint.empty() && !detail::is_null_device(arguments.checkpoint)) {
+    open_checkpoint(arguments);
+  }
+  arguments.options.validate(group);
+  require<OptionError>(!data.likelihood || data.loss != "balanced",
                        "the lbfgs solver uses no loss, so it cannot balance the classes");
-  DataArguments data = arguments.data;
-  group.together([&] {
-    if (group.leads()) {
-      check_outputs(arguments);
-    } else {
-      data.validation.clear();
-    }
-  });
-  const LoadedTask loaded = load(data);
-  for (const Path& output : outputs_of(arguments)) {
-    require_not_among(output, loaded.inputs);
-  }
-  const LambdaChoice choice = train_with_progress(arguments, loaded);
   if (!group.leads()) {
-    return;
+    data.validation.clear();
   }
-  require(choice.result.passes > 0 || !Interrupt::requested(), arguments.output.string(),
-          ": not written, since training was stopped before its first step");
-  loaded.save(choice.result, arguments.output);
-  if (!arguments.checkpoint.empty()) {
-    remove_drafts(arguments.output);
-  }
-  if (arguments.json) {
-    print_json(choice);
-  } else {
-    print_text(choice, options.lambdas_or(loaded.task.defaults));
-  }
+
+  const LoadedTask loaded = load(data);
+  on_leader([&] { check_outputs(arguments, loaded.inputs); });
+  detail::require_same_settings(group, loaded.settings);
+  detail::require_same_settings(group, {detail::digest_setting("starting weights", loaded.start)});
+
+  const LambdaChoice choice = train_with_progress(arguments.options, loaded);
+  const int signal = std::ranges::max(group.gather_values(Interrupt::cancelled_by()));
+  const bool cancelled = signal != 0 && choice.result.termination == Termination::stop_requested;
+  on_leader([&] { save_and_report(arguments, loaded, choice, cancelled); });
+  return cancelled ? signal_status + signal : 0;
 }
 
 }  // namespace hades::cli

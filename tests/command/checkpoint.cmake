@@ -2,8 +2,10 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 set(python Python3::Interpreter -B)
 set(environment HADES=$<TARGET_FILE:hades-cli>)
 
-add_test(NAME command-checkpoint COMMAND ${python} ${CMAKE_CURRENT_LIST_DIR}/checkpoint_test.py)
-set_tests_properties(command-checkpoint PROPERTIES ENVIRONMENT ${environment})
+foreach(name IN ITEMS checkpoint outputs)
+  add_test(NAME command-${name} COMMAND ${python} ${CMAKE_CURRENT_LIST_DIR}/${name}_test.py)
+  set_tests_properties(command-${name} PROPERTIES ENVIRONMENT ${environment})
+endforeach()
 
 if(TARGET hades-mpi)
   # Open MPI must be told to run as root, and with more ranks than cores. Ranks yield while they

@@ -1,5 +1,6 @@
 """hades train --checkpoint, under signals and failed writes."""
 
+import csv
 import os
 import random
 import re
@@ -10,7 +11,7 @@ import time
 import unittest
 from pathlib import Path
 
-from running import HADES, CommandTest, train, wait_until, write_sequences
+from running import HADES, RELEASED, CommandTest, train, wait_until, write_sequences
 
 SOLVERS = [
     "--lambda 0.01 --gap 0 --max-passes 20",
@@ -47,20 +48,62 @@ class Checkpoints(CommandTest):
             self.assert_same_file("model", f"unbroken{number}")
             self.assertEqual(list(Path().glob(".*")), [])
 
-    def test_a_signal_saves_a_model_and_the_checkpoint(self):
+    def stop(self, options, by, status, gap=0):
+        """Signals a run that would not end, and returns its summary."""
+        process = self.start(train(f"--gap {gap} --max-passes 1e9 {options}"))
+        process.stderr.readline()  # The first line of progress.
+        process.send_signal(by)
+        stopped = self.summary(process, status)
+        self.assertEqual(stopped["termination"], "stop_requested")
+        return stopped
+
+    def test_a_cancelled_run_keeps_the_old_model_and_resumes(self):
         for stop in signal.SIGINT, signal.SIGTERM:
             Path("state").unlink(missing_ok=True)
-            process = self.start(train("--gap 0 --max-passes 1e9 --checkpoint state"))
-            process.stderr.readline()  # The first line of progress.
-            process.send_signal(stop)
-            stopped = self.summary(process)
-            self.assertEqual(stopped["termination"], "stop_requested")
-            scores = self.succeed([HADES, "eval", "model", "words.dat", "--json"])
+            self.succeed(train("--max-passes 1"))
+            shutil.copy("model", "old")
+            stopped = self.stop("--checkpoint state", stop, 128 + stop)
+            self.assert_same_file("model", "old")
+            self.assertEqual(stopped["model"], "model.unfinished")
+            scores = self.succeed([HADES, "eval", "model.unfinished", "words.dat", "--json"])
             self.assertGreater(scores["accuracy"], 0.5)
             further = f"--gap 0 --max-passes {int(stopped['passes']) + 2}"
             resumed = self.succeed(train(further + " --checkpoint state"))
             self.assertGreater(resumed["train_seconds"], stopped["train_seconds"])
             self.succeed(train(further, "unbroken"))
+            self.assert_same_file("model", "unbroken")
+
+    def test_a_stopped_model_takes_a_free_place_or_one_that_it_is_asked_to(self):
+        self.assertEqual(self.stop("", signal.SIGINT, 130)["model"], "model")
+        self.succeed(train("--max-passes 1"))
+        before = Path("model").read_bytes()
+        self.assertEqual(self.stop("", signal.SIGUSR1, 0)["model"], "model")
+        self.assertFalse(Path("model").read_bytes() == before)
+
+    def test_a_list_of_lambdas_that_is_cut_short_says_so(self):
+        """The first lambda is solved at once, and the second takes for ever."""
+        lambdas = "--textbook --lambda 1000,1e-3,1e-4 --validation words.dat"
+        cut = self.stop(lambdas, signal.SIGUSR1, 0, gap=1e-9)
+        self.assertEqual(cut["unfinished_lambdas"], [1e-3, 1e-4])
+
+    def test_a_checkpoint_in_use_is_refused(self):
+        first = self.start(train("--gap 0 --max-passes 1e9 --checkpoint state"))
+        first.stderr.readline()
+        self.refuse(train("--checkpoint ./state", "second"), "in use by another run")
+        first.kill()
+        first.communicate()
+        self.succeed(train("--checkpoint state", "second"))
+
+    def test_options_that_are_left_out_take_the_values_of_the_checkpoint(self):
+        for options in (
+            "--lambda 0.3 --seed 08 --loss normalized --no-bias --cache-size 2 --schedule flat",
+            "--textbook --shards 3 --beta 2 --sample-fraction 0.5 --scale none",
+            "--solver lbfgs --l1 0.01 --lambda 0.1 --scale auto",
+        ):
+            Path("state").unlink(missing_ok=True)
+            self.succeed(train(options + " --gap 0 --max-passes 3 --checkpoint state"))
+            self.succeed(train("--gap 0 --max-passes 6 --checkpoint state"))
+            self.succeed(train(options + " --gap 0 --max-passes 6", "unbroken"))
             self.assert_same_file("model", "unbroken")
 
     def test_a_failed_write_loses_nothing(self):
@@ -78,11 +121,13 @@ class Checkpoints(CommandTest):
         self.assert_same_file("model", "unbroken")
 
     def test_another_run_is_refused_and_the_file_left_whole(self):
-        self.succeed(train("--max-passes 2 --checkpoint state"))
+        self.succeed(train("--max-passes 2 --checkpoint state --cache-size 3"))
         shutil.copy("state", "copy")
         write_sequences("other.dat", 150, seed=1)
         for options, cause in {
-            "--lambda 5": "lambda 'default', not '5'",
+            "--lambda 5": "', not '5'",
+            "--scale none": "scale 'auto', not 'none'",
+            "--cache-size 6": "cache size '3', not '6'",
             "--seed 3": "seed '0', not '3'",
             "--solver lbfgs": "solver 'bcfw', not 'lbfgs'",
             "--loss normalized": "loss 'hamming', not 'normalized'",
@@ -91,6 +136,9 @@ class Checkpoints(CommandTest):
             "--textbook": "textbook mode 'off', not 'on'",
         }.items():
             self.refuse(train(options + " --checkpoint state"), cause)
+        self.refuse(train("--checkpoint state", data="chain other.dat"), "other data")
+        lines = Path("words.dat").read_text().splitlines(keepends=True)
+        Path("other.dat").write_text("".join(lines[:-1]) + lines[-1].rstrip() + "00001\n")
         self.refuse(train("--checkpoint state", data="chain other.dat"), "other data")
         self.assert_same_file("state", "copy")
 
@@ -154,17 +202,43 @@ class OldModels(CommandTest):
 
 
 class Fixtures(CommandTest):
-    def test_released_checkpoints_resume(self):
-        """Each line of runs.tsv has a checkpoint, the run that made it, and that run's primal."""
-        shutil.copytree(Path(__file__).parents[1] / "fixtures/checkpoints", ".", dirs_exist_ok=True)
-        for line in Path("runs.tsv").read_text().splitlines():
-            state, data, options, primal = line.split("\t")
-            with self.subTest(state):
-                options += f" --gap 0 --checkpoint {state} --max-passes"
-                opened = self.succeed(train(options + " 0", data=data))
-                self.assertGreaterEqual(opened["passes"], 3)
-                self.assertAlmostEqual(opened["primal"], float(primal), places=6)
-                self.assertGreaterEqual(self.succeed(train(options + " 5", data=data))["passes"], 5)
+    def setUp(self):
+        super().setUp()
+        shutil.copytree(RELEASED, ".", dirs_exist_ok=True)
+
+    def test_released_checkpoints_resume_under_their_command_lines(self):
+        with open("runs.tsv") as table:
+            for run in csv.DictReader(table, delimiter="\t"):
+                with self.subTest(run["checkpoint"]):
+                    self.check_resumes(run)
+
+    def check_resumes(self, run):
+        def resume(limits):
+            options = f"{run['options']} --checkpoint {run['checkpoint']} {limits}"
+            result = self.succeed(train(options, data=run["data"]))
+            self.assertEqual(result.get("scale", "none"), "none")
+            return result
+
+        opened = resume("--gap 0 --max-passes 0")
+        self.assertEqual(opened["passes"], float(run["passes"]))
+        for key in "lambda", "primal":
+            self.assertAlmostEqual(opened[key] / float(run[key]), 1, delta=1e-5)
+        further = resume("--gap 0 --max-passes 20")
+        is_list = "," in run["options"]  # Then another lambda may become the best.
+        if not is_list:
+            self.assertGreaterEqual(further["passes"], 20)
+            self.assertTrue("perceptron" in run["options"] or further["primal"] < opened["primal"])
+        if run["dual"]:
+            for result in [opened] if is_list else [opened, further]:
+                self.assertGreaterEqual(result["dual"], float(run["dual"]) * (1 - 1e-6))
+        if run["optimum"]:
+            solved = resume("--gap 1e-5")
+            for key in "primal", "dual":
+                self.assertAlmostEqual(solved[key] / float(run["optimum"]), 1, delta=2e-5)
+
+    def test_a_checkpoint_of_misread_data_is_refused(self):
+        command = train("--checkpoint misread.checkpoint", data="chain numbered.conll")
+        self.refuse(command, "hades 0.2.0, which made it, misread them")
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ expect 0 '' chain words.crfsuite -o best --probabilities best.jsonl
 grep -Eq '^\{"probability":0\.(399|400).*"marginals":\[\[0\.(399|400)' best.jsonl
 expect 0 '' chain words.crfsuite -o marginal --max-marginal
 [[ $(head -n 2 marginal | xargs) == "B A" ]]
-expect 0 '' classes items.svm -o best --probabilities best.jsonl
+expect 0 '' classes items.svm -o classified --probabilities best.jsonl
 grep -Eq '^\{"probability":0\.(749|750)' best.jsonl
 expect 2 'cannot be an output' chain words.crfsuite -o best --probabilities words.crfsuite
 expect 0 'labelled 2 images' tree held.txt -o out --probabilities regions.jsonl --max-marginal

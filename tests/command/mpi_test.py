@@ -3,13 +3,14 @@
 import csv
 import os
 import random
+import shutil
 import signal
 import sys
 import time
 import unittest
 from pathlib import Path
 
-from running import CommandTest, train, wait_until, write_sequences
+from running import RELEASED, CommandTest, train, wait_until, write_sequences
 
 OCR = Path(os.environ["HADES_DATA_DIR"]) / "ocr"
 
@@ -54,12 +55,55 @@ class Ranks(CommandTest):
         self.refuse(on_ranks(4, train("--checkpoint state")), "state.rank2.a: cannot write")
         self.assertFalse(Path("model").exists())
 
-    def test_a_stop_on_one_rank_saves_the_model(self):
+    def test_ranks_with_different_copies_are_refused(self):
+        def refuse_change(name, change, data):
+            shutil.rmtree("second", ignore_errors=True)
+            shutil.copytree("first", "second")
+            Path("second", name).write_bytes(change(Path("first", name).read_bytes()))
+            launcher, _, _, *rank = on_ranks(1, train("", data=data))
+            apart = [launcher, "-n", "1", "-wdir", "first", *rank]
+            apart += [":", "-n", "1", "-wdir", "second", *rank]
+            self.refuse(apart, f"{name}: the copy of rank 1 differs")
+            self.assertFalse(Path("first/model").exists())
+
+        def without_last_line(text):
+            return b"".join(text.splitlines(keepends=True)[:-1])
+
+        def reversed_lines(text):
+            return b"".join(text.splitlines(keepends=True)[::-1])
+
+        shutil.copytree(RELEASED, "first")
+        for change in without_last_line, reversed_lines:
+            refuse_change("items.txt", change, "multiclass items.txt")
+            refuse_change("scenes/train.txt", change, "segmentation scenes/train.txt")
+        refuse_change("sequences.dat", lambda text: text.replace(b":2.69", b":-2.69"), "chain sequences.dat")
+        other = Path("first/scenes/labels/3.png").read_bytes()
+        refuse_change("scenes/labels/0.png", lambda _: other, "segmentation scenes/train.txt")
+
+    def test_a_pipe_is_refused(self):
+        os.mkfifo("pipe")
+        for data in "-", "pipe":
+            command = on_ranks(2, train("", data=f"multiclass {data}"))
+            self.refuse(command, "cannot share a pipe", status=2)
+
+    def test_the_released_checkpoint_of_two_ranks_resumes(self):
+        shutil.copytree(RELEASED, ".", dirs_exist_ok=True)
+        command = train("--checkpoint ranks.checkpoint --gap 0", data="chain sequences.dat")
+        opened = self.succeed(on_ranks(2, [*command, "--max-passes", "0"]))
+        self.assertEqual(opened["passes"], 3)
+        self.assertGreaterEqual(opened["dual"], 0.436569)
+        solved = self.succeed(on_ranks(2, [*command, "--max-passes", "2000"]))
+        self.assertAlmostEqual(solved["primal"], 1.4836, delta=1e-4)
+
+    def test_a_signal_to_one_rank_cancels_all(self):
+        self.succeed(train("--max-passes 1"))
+        shutil.copy("model", "old")
         launcher = self.start(on_ranks(2, train("--gap 0 --max-passes 1e9 --checkpoint state")))
         launcher.stderr.readline()  # The first line of progress.
         os.kill(rank_processes(launcher)[-1], signal.SIGTERM)
-        self.assertEqual(self.summary(launcher)["termination"], "stop_requested")
-        self.assertTrue(Path("model").exists())
+        self.assertEqual(self.summary(launcher, 143)["termination"], "stop_requested")
+        self.assert_same_file("model", "old")
+        self.assertTrue(Path("model.unfinished").exists())
         self.refuse(train("--checkpoint state"), "ranks '2', not '1'")
 
     def test_a_killed_rank_loses_nothing(self):

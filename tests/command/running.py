@@ -10,6 +10,7 @@ import unittest
 from pathlib import Path
 
 HADES = os.environ["HADES"]
+RELEASED = Path(__file__).parents[1] / "fixtures/checkpoints"
 PATIENCE = 120  # Seconds, after which a run counts as hung.
 
 
@@ -52,9 +53,9 @@ class CommandTest(unittest.TestCase):
         self.addCleanup(process.kill)
         return process
 
-    def summary(self, process):
+    def summary(self, process, status=0):
         output, errors = process.communicate(timeout=PATIENCE)
-        self.assertEqual(process.returncode, 0, errors)
+        self.assertEqual(process.returncode, status, errors)
         return json.loads(output)
 
     def succeed(self, command):

@@ -7,6 +7,7 @@ cd "$folder"
 
 # predicts MODEL DATA TEXT
 predicts() {
+  rm -f answer
   verb=predict expect 0 '' "$1" "$2" -o answer
   diff <(printf '%b' "$3") answer
 }
@@ -50,9 +51,19 @@ expect 2 'expected LABEL=NUMBER' multiclass classes --class-weight 3 -o classifi
 expect 2 'cannot be an output' multiclass classes --costs costs -o costs
 expect 2 'does not tell the format' chain classes -o classifier
 verb=predict
-expect 1 bad:2 tagger bad -o classifier
+expect 1 bad:2 tagger bad -o answer
+expect 2 'cannot be an output' tagger sets -o classifier
 expect 2 'cannot be an output' classifier classes -o classifier
 cmp kept classifier
+
+# Scaling is on unless lambda is given, and numbers are decimal.
+verb=train
+expect 0 '"scale":"auto"' multiclass classes -o other --json
+expect 0 '"scale":"none"' multiclass classes -o other --lambda 1 --json
+expect 0 '"scale":"auto"' multiclass classes -o other --lambda 1 --scale auto --json
+verb='eval' expect 0 '"scale":"auto"' other classes --json
+expect 2 'the label column is 10,' chain chunks.txt --label-column 010 -o other
+expect 2 'Could not convert' chain chunks.txt --label-column 0x1 -o other
 
 # One class, and the same model on any number of threads.
 verb=train

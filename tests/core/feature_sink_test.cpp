@@ -46,3 +46,12 @@ TEST_CASE("a feature index outside the dimension throws") {
   CHECK_THROWS_AS(buffer.sink().add(2, Eigen::Vector3d::Ones()), hades::Error);
   CHECK_THROWS_AS(hades::FeatureBuffer(1 << 30).compact_sink().add(1 << 30, 1.0), hades::Error);
 }
+
+TEST_CASE("a sparse vector that does not fit is refused before anything is written") {
+  std::vector<double> dense(4);
+  const hades::FeatureSink sink(dense);
+  CHECK_THROWS_AS(sink.add({.runs = {}, .singles = {0, 4}, .values = {1, 1}}), hades::Error);
+  CHECK_THROWS_AS(sink.add({.runs = {{3, 2}}, .singles = {}, .values = {1, 1}}), hades::Error);
+  CHECK_THROWS_AS(sink.add({.runs = {{0, 2}}, .singles = {}, .values = {1}}), hades::Error);
+  CHECK(dense == std::vector<double>(4));
+}

@@ -120,7 +120,7 @@ void images(std::string_view bytes) {
   const std::string image = with_checksums(file);
   attempt([&] { expect(!decode_image(image).empty()); });
   const LabelFile stored = detail::decode_label_file(image);
-  const LabelImage labels = interpret_labels(stored, legend, classes.size() % 2 == 0).labels;
+  const LabelImage labels = interpret_labels(stored, legend).labels;
   const LabelFile again = detail::decode_label_file(encode_labels(labels, legend));
   expect(interpret_labels(again, legend).labels == labels);
 }

@@ -69,10 +69,28 @@ TEST_CASE("lambda is chosen by the validation loss") {
   CHECK(choice.losses[1] < choice.losses[0]);
 }
 
+TEST_CASE("a choice of lambda that was cut short says so, and passes over what never started") {
+  const std::vector<Result> results{
+      {.weights = {2}, .termination = Termination::gap_reached, .passes = 9},
+      {.weights = {3}, .termination = Termination::stop_requested, .passes = 1},
+      {.weights = {1}, .termination = Termination::stop_requested}};
+  const LambdaChoice choice = best_of({1, 0.1, 0.01}, results, [](Weights w) { return w[0]; });
+  CHECK(choice.lambda == 1);
+  CHECK(choice.result.termination == Termination::stop_requested);
+  CHECK(choice.unfinished == std::vector{0.1, 0.01});
+}
+
+TEST_CASE("a schedule that could never refine is refused, and an option stays the fault") {
+  CHECK_THROWS_AS(Bcfw({}, Adaptive{.probe_rate = 0}), OptionError);
+  CHECK_THROWS_AS(Bcfw({}, Flat{} + Adaptive{.probe_rate = 0}), OptionError);
+  CHECK_THROWS_WITH_AS(for_example(3, [] { fail<OptionError>("no"); }), "example 3: no",
+                       OptionError);
+}
+
 template <class Block, class Problem>
 void check_invariants(const Problem& problem, Examples<Problem> examples) {
-  for (const BcfwOptions& options :
-       variants({.lambda = 0.02, .stop = {.gap = 0, .max_passes = 12}})) {
+  for (BcfwOptions options : variants({.lambda = 0.02, .stop = {.gap = 0, .max_passes = 12}})) {
+    options.batch_size = detail::batch_size_for(options.batch_size, std::ssize(examples));
     const Serial serial;
     detail::BatchSteps<Problem, Adaptive, Serial, Block> steps(problem, examples, options, {},
                                                                serial);

@@ -183,7 +183,99 @@ TEST_CASE("a checkpoint from other data or options is refused by name") {
   refuses({}, changed, "example 3 differs");
   CHECK_THROWS_WITH(
       static_cast<void>(Perceptron({.checkpoint = holding(state)}).train(Choice{}, examples)),
-      doctest::Contains("another kind of run"));
+      doctest::Contains("solver 'bcfw', not 'perceptron'"));
+}
+
+/// The last state of a short run of BCFW.
+std::string state_of(BcfwOptions options, const std::vector<ExampleOf<Choice>>& examples,
+                     const Settings& own = {}) {
+  return all_states([&](const Checkpoint& checkpoint) {
+           options.stop = {.gap = 0, .max_passes = 2};
+           options.checkpoint = checkpoint.with_settings(own);
+           return std::vector{Bcfw(options).train(ValuedChoice{}, examples)};
+         })
+      .back();
+}
+
+Result resumed(const Checkpoint& checkpoint, const std::vector<ExampleOf<Choice>>& examples) {
+  return Bcfw({.stop = {.gap = 0, .max_passes = 5}, .checkpoint = checkpoint})
+      .train(ValuedChoice{}, examples);
+}
+
+TEST_CASE("a checkpoint notices a change in a small feature, and forgives rounding") {
+  auto examples = make_choices(20);
+  for (auto& example : examples) {
+    example.input.col(0) *= 1e-9;
+  }
+  const Checkpoint checkpoint = holding(state_of({}, examples));
+  for (const double factor : {-1.0, 1.01, 0.0}) {
+    auto changed = examples;
+    changed[4].input.col(0) *= factor;
+    CHECK_THROWS_WITH(resumed(checkpoint, changed), doctest::Contains("example 4 differs"));
+  }
+  examples[4].input *= 1 + 1e-7;
+  CHECK(resumed(checkpoint, examples).passes == 5);
+}
+
+TEST_CASE("settings are matched by name, and a new one says what its absence means") {
+  const auto examples = make_choices(20);
+  const std::string state = state_of({}, examples, {{"lambda", "mine"}, {"width", 3}});
+  const auto resume = [&](const Settings& own) {
+    return resumed(holding(state).with_settings(own), examples).passes;
+  };
+  const Setting mine("lambda", "mine");
+  CHECK(resume({{"width", 3}, mine}) == 5);
+  CHECK(resume({Setting("depth", 1).if_absent(1), {"width", 3}, mine}) == 5);
+  CHECK_THROWS_WITH(resume({Setting("depth", 2).if_absent(1), {"width", 3}, mine}),
+                    doctest::Contains("depth '1', not '2'"));
+  CHECK_THROWS_WITH(resume({{"depth", 1}, {"width", 3}, mine}), doctest::Contains("had no depth"));
+  CHECK_THROWS_WITH(resume({mine}), doctest::Contains("had width '3'"));
+}
+
+TEST_CASE("tuning options at their defaults take the values of the checkpoint") {
+  const auto examples = make_choices(40);
+  const BcfwOptions tuned{.stop = {.gap = 0, .max_passes = 5},
+                          .sampling = Sampling::uniform,
+                          .sample_fraction = 0.5,
+                          .batch_size = 3,
+                          .cache_size = 0,
+                          .proximal = false};
+  CHECK(resumed(holding(state_of(tuned, examples)), examples).weights ==
+        Bcfw(tuned).train(ValuedChoice{}, examples).weights);
+}
+
+TEST_CASE("a state that is too long, or of a later version, is refused") {
+  const auto examples = make_choices(3);
+  std::string state = state_of({}, examples);
+  CHECK_THROWS_WITH(resumed(holding(state + '\0'), examples), doctest::Contains("too long"));
+  ++state[sizeof(std::uint64_t)];  // The version follows the marker.
+  CHECK_THROWS_WITH(resumed(holding(state), examples), doctest::Contains("is unknown"));
+}
+
+/// Its state is empty at first, and cannot be saved once it is not.
+struct Unsavable : Flat {
+  struct State {
+    std::vector<std::map<int, int>> counts;
+
+    void visit_state(Archive& archive) { archive(counts); }
+  };
+
+  static int first_level(const State& /*state*/, const Visit& /*visit*/) { return 0; }
+  static bool accepts(const State& /*state*/, const Visit& /*visit*/, const Attempt& /*attempt*/) {
+    return true;
+  }
+  static void record(State& state, const Visit& /*visit*/, Attempts /*attempts*/) {
+    state.counts.emplace_back();
+  }
+};
+
+TEST_CASE("a type that cannot be saved is found before the first step") {
+  const Bcfw solver({.checkpoint = Checkpoint(std::make_shared<History>())}, Unsavable{});
+  int batches = 0;
+  const auto count = [&](const Progress& /*progress*/) { ++batches; };
+  CHECK_THROWS_WITH_AS(static_cast<void>(solver.train(Choice{}, make_choices(5), count)),
+                       doctest::Contains("visit_state"), OptionError);
+  CHECK(batches == 0);
 }
 
 TEST_CASE("the released state of a graph CRF, with its messages, resumes") {
@@ -224,8 +316,9 @@ TEST_CASE("a negative learning rate in a state is refused") {
 }
 
 TEST_CASE("an archive takes the usual types, and names the hook for any other") {
-  using Saved = std::tuple<std::vector<std::string>, Eigen::MatrixXf, std::optional<double>, bool>;
-  Saved saved{{"a", "", "bc"}, Eigen::MatrixXf::Constant(2, 3, 0.5F), 4.0, true};
+  using Saved = std::tuple<std::vector<std::string>, Eigen::MatrixXf, std::optional<double>,
+                           std::vector<bool>>;
+  Saved saved{{"a", "", "bc"}, Eigen::MatrixXf::Constant(2, 3, 0.5F), 4.0, {true, false, true}};
   History history;
   history.save({}, [&](Archive& archive) { archive(saved); });
   Saved loaded;

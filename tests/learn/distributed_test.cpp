@@ -65,6 +65,7 @@ void check_merges(const Problem& problem, Examples<Problem> examples) {
       const BcfwOptions options{.lambda = 0.02,
                                 .stop = {.gap = 0, .max_passes = 12},
                                 .sampling = Sampling::uniform,
+                                .batch_size = 3,
                                 .cache_size = 2,
                                 .proximal = proximal};
       const Serial serial;
@@ -197,6 +198,17 @@ TEST_CASE("an error on one rank reaches all, with the example's number among all
   });
   CHECK(messages[0].starts_with("example 17: "));
   CHECK(messages == std::vector(3, messages[0]));
+}
+
+TEST_CASE("a transport that allows no threads gets none") {
+  struct Unthreaded : ThreadTransport {
+    using ThreadTransport::ThreadTransport;
+    [[nodiscard]] bool allows_threads() const override { return false; }
+  };
+  ThreadTransport::Meeting meeting(1);
+  const Group group(std::make_shared<Unthreaded>(meeting, 0));
+  CHECK(Distributed(group).workers() == 1);
+  CHECK_THROWS_WITH_AS(Distributed(group, Threads(2)), doctest::Contains("FUNNELED"), OptionError);
 }
 
 TEST_CASE("ranks that disagree fail and do not hang") {

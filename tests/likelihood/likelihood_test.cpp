@@ -163,8 +163,23 @@ TEST_CASE("with cycles the posterior is Bethe's, and says that it is approximate
   SumProduct<float> other;
   const MarginalResult& expected = other.solve(crf.energy(w, grid));
   CHECK_FALSE(posterior.exact());
+  CHECK(posterior.converged());
   CHECK(posterior.log_z() == doctest::Approx(expected.log_z).epsilon(1e-4));
   CHECK(posterior.marginals()(5, 1) == doctest::Approx(expected.marginals[5][1]).epsilon(1e-3));
+}
+
+TEST_CASE("a posterior whose messages keep swinging says so") {
+  const GraphCrf crf({.labels = 2, .node_features = 1});
+  FeatureGraph graph{.topology = Topology(4, {{0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 3}, {2, 3}})};
+  Random random(1);
+  graph.node_features = test::random_features(random, 4, 1);
+  int swinging = 0;
+  for (int trial = 0; trial < 50; ++trial) {
+    std::vector<double> w = test::random_weights(random, crf.dimension());
+    view(w) *= 4;
+    swinging += crf.posterior(w, graph).converged() ? 0 : 1;
+  }
+  CHECK(swinging > 0);
 }
 
 TEST_CASE("graph gradients equal finite differences under every criterion") {

@@ -170,7 +170,9 @@ TEST_CASE("a huge score fixes its token's label, and the other tokens are decode
       Sequence x = random_sequence(options, 6, random).input;
       x.dense(position, 0) = 1e7;
       const std::vector<ScoredLabels> expected = crf.predict_best(w, x, 4);
+      const double log_probability = crf.posterior(w, x).log_probability(expected[1].labels);
       x.dense(position, 0) = 1e30;
+      CHECK(crf.posterior(w, x).log_probability(expected[1].labels) == Approx(log_probability));
       CHECK(crf.predict(w, x) == expected[0].labels);
       CHECK(std::ranges::equal(crf.predict_best(w, x, 4), expected, {}, &ScoredLabels::labels,
                                &ScoredLabels::labels));
@@ -240,6 +242,18 @@ TEST_CASE("a chain names what is wrong with its input") {
                     Contains("the limit is"));
   CHECK_THROWS_WITH(ChainCrf({.labels = 2, .label_pairs = PairSet{{0, 1, 2}, {0, 2}}}),
                     Contains("has label 2"));
+}
+
+TEST_CASE("a chain's weight that is not a number gives an error and no labels") {
+  const ChainCrf crf({.labels = 2, .dense_features = 1, .transition_features = 1});
+  Sequence x{.dense = Matrix<float>(2, 1, 1)};
+  x.transitions.add_row({});
+  x.transitions.add_row(std::vector<SparseEntry>{{0, 1}});
+  for (int index = 0; index < crf.dimension(); ++index) {
+    std::vector<double> w(crf.dimension());
+    w[index] = std::nan("");
+    CHECK_THROWS_WITH(static_cast<void>(crf.predict(w, x)), Contains("not finite"));
+  }
 }
 
 }  // namespace chain_crf_test

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <ranges>
 #include <vector>
@@ -180,6 +181,21 @@ TEST_CASE("a multilabel mask forces labels in and out") {
   CHECK(model.predict(w, {}, allowed) == Labels{0, 2});
   CHECK_THROWS_WITH(model.validate({}, {1, 1}), Contains("increasing order"));
   CHECK_THROWS_WITH(Multilabel({.labels = 3, .pairs = {{0, 3}}}), Contains("joins nodes 0 and 3"));
+}
+
+TEST_CASE("a weight that is not a number gives an error and no label") {
+  const Multiclass classes({.labels = 2, .dense_features = 1});
+  const Multilabel sets({.labels = 2, .dense_features = 1, .pairs = {{0, 1}}});
+  const auto check = [](const auto& model) {
+    for (int index = 0; index < model.dimension(); ++index) {
+      std::vector<double> w(model.dimension());
+      w[index] = std::nan("");
+      CHECK_THROWS_WITH(static_cast<void>(model.predict(w, {.dense = {1}})),
+                        Contains("not finite"));
+    }
+  };
+  check(classes);
+  check(sets);
 }
 
 TEST_CASE("the label tree links the labels that depend on each other") {

@@ -139,6 +139,16 @@ TEST_CASE("the graph loss weighs by node and by true class, and ignores void") {
   CHECK(GraphCrf({.loss = {.normalized = true}}).loss(truth, y) == 3.0 / 8);
 }
 
+TEST_CASE("a graph's weight that is not a number gives an error and no labels") {
+  Random random;
+  const GraphCrf crf(varied_options(1));
+  const GraphExample example = random_graph_example(random, varied_options(1), {});
+  std::vector<double> w(crf.dimension());
+  w.back() = std::nan("");
+  CHECK_THROWS_WITH(static_cast<void>(crf.predict(w, example.input)),
+                    doctest::Contains("not finite"));
+}
+
 TEST_CASE("a graph that does not suit the model is refused by name") {
   const GraphCrf crf({.labels = 2, .node_features = 2, .edge_types = 2});
   FeatureGraph graph = grid_graph(1, 2, {2, 2});

@@ -157,7 +157,7 @@ TEST_CASE(".npy maps are read in both widths and orders") {
   CHECK(values_of(detail::decode_npy(npy_of("<f2", "1, 1, 2", halves)).cells) ==
         std::vector{1.0F, -2.5F});
 
-  CHECK_REFUSES(detail::decode_npy(npy_of("<f8", "1, 2, 2", values)), "'<f8'");
+  CHECK_REFUSES(detail::decode_npy(npy_of("<i8", "1, 2, 2", values)), "'<i8'");
   CHECK_REFUSES(detail::decode_npy(npy_of("<f4", "4, 2", values)), "shape is '4, 2'");
   CHECK_REFUSES(detail::decode_npy(npy_of("<f4", "99999, 99999, 2", values)), "does not fit");
   const std::vector<float> with_nan{0, std::numeric_limits<float>::quiet_NaN()};

@@ -237,7 +237,8 @@ TEST_CASE("multilabel data: empty sets, pairs and scores") {
 TEST_CASE("the default lambda follows the size and the scale of the data") {
   const ScratchFolder folder;
   const auto lambda_of = [&](std::string_view text, const char* loss) {
-    return default_lambda(read_chain_data({folder.write("a.dat", text)}, {.loss = loss}));
+    return default_lambda(
+        read_chain_data({folder.write("a.dat", text)}, {.loss = loss, .scale = "none"}));
   };
   const double base = lambda_of("1 qid:1 1:1\n2 qid:1 2:-1\n", "hamming");
   CHECK(base == Approx(1.0 / 3));

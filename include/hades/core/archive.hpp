@@ -13,6 +13,7 @@
 #include <tuple>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include <hades/core/error.hpp>
 
@@ -45,9 +46,13 @@ concept ResizableSequence = std::ranges::sized_range<T> && requires(T& value) {
 
 /// Handles types with a `visit_state` member, trivially copyable types that hold no pointer, Eigen
 /// matrices, and vectors, strings, arrays, pairs and tuples of those. Any other type throws, but
-/// only once it is visited, so a program that keeps no checkpoints needs no visitors.
+/// only in a run with a checkpoint, so a program that keeps none needs no visitors.
 class Archive {
  public:
+  /// Of the states that this release saves. It rises whenever a release visits other things, or its
+  /// decoders break ties in another way. A model file's `format_version` is a separate matter.
+  static constexpr int current_version = 2;
+
   /// An archive that saves, by handing its bytes to `write` piece by piece.
   explicit Archive(std::function<void(std::string_view)> write) : write_(std::move(write)) {}
 
@@ -55,7 +60,20 @@ class Archive {
   Archive(std::function<void(std::span<char>)> read, std::uint64_t size)
       : read_(std::move(read)), remaining_(size) {}
 
+  /// Throws what saving with `visitor` would throw later, when sequences that are empty now have
+  /// been filled.
+  static void rehearse(const std::function<void(Archive&)>& visitor) {
+    constexpr int deepest_nesting = 3;  // A type may hold a sequence of its own kind.
+    Archive archive([](std::string_view /*bytes*/) {});
+    archive.rehearsal_depth_ = deepest_nesting;
+    visitor(archive);
+  }
+
   [[nodiscard]] bool loading() const { return static_cast<bool>(read_); }
+
+  /// Of the state that is being loaded or saved.
+  [[nodiscard]] int version() const { return version_; }
+  void set_version(int version) { version_ = version; }
 
   template <class... Values>
   void operator()(Values&... values) {
@@ -94,6 +112,9 @@ class Archive {
     require(is_valid || !loading(), "damaged: ", what, " is out of range");
   }
 
+  /// Refuses a state with more bytes than were visited.
+  void require_end() const { require(remaining_ == 0, "damaged: the state is too long"); }
+
  private:
   template <class T>
   void visit(T& value) {
@@ -110,6 +131,7 @@ class Archive {
     } else if constexpr (detail::ResizableSequence<T>) {
       value.resize(length(std::ranges::size(value)));
       elements(value);
+      rehearse_element<typename T::value_type>(std::ranges::empty(value));
     } else if constexpr (requires { std::tuple_size<T>::value; }) {
       std::apply(*this, value);
     } else {
@@ -125,6 +147,27 @@ class Archive {
     T contents = value.value_or(T{});
     (*this)(present, contents);
     value = present ? std::optional(std::move(contents)) : std::nullopt;
+  }
+
+  void visit(std::vector<bool>& flags) {
+    flags.resize(length(flags.size()));
+    for (auto flag : flags) {
+      bool value = flag;
+      visit(value);
+      flag = value;
+    }
+  }
+
+  template <class Element>
+  void rehearse_element(bool none_was_visited) {
+    if constexpr (!detail::PlainBytes<Element>) {
+      if (none_was_visited && rehearsal_depth_ > 0) {
+        Element element{};
+        --rehearsal_depth_;
+        visit(element);
+        ++rehearsal_depth_;
+      }
+    }
   }
 
   template <detail::EigenStorage Dense>
@@ -153,6 +196,8 @@ class Archive {
   std::function<void(std::string_view)> write_;
   std::function<void(std::span<char>)> read_;
   std::uint64_t remaining_ = 0;
+  int version_ = current_version;
+  int rehearsal_depth_ = 0;
 };
 
 using StateVisitor = std::function<void(Archive&)>;

@@ -1,22 +1,24 @@
 // Where and how often a learner saves its state, and the settings under which it may resume.
+//
+// A state is a marker, its version, a `SavedRun`, and then what the learner visits.
 #pragma once
 
-#include <array>
-#include <charconv>
-#include <concepts>
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
-#include <string_view>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include <hades/core/archive.hpp>
+#include <hades/core/detail/saved_run.hpp>
+#include <hades/core/detail/saved_run_v1.hpp>
 #include <hades/core/group.hpp>
+#include <hades/core/settings.hpp>
 
 namespace hades {
 
-/// Keeps one state per rank. Both calls are collective, and may call the visitor several times.
+/// Keeps one state per rank. All calls are collective, and may call the visitor several times.
 class CheckpointStore {
  public:
   virtual ~CheckpointStore() = default;
@@ -25,45 +27,10 @@ class CheckpointStore {
   virtual bool load(const Group& group, const StateVisitor& visitor) = 0;
   /// Replaces the state of all ranks or of none.
   virtual void save(const Group& group, const StateVisitor& visitor) = 0;
+  /// Optional: keeps other runs out for as long as the result lives, or throws if one is in. A run
+  /// may ask again while it holds an earlier result.
+  virtual std::shared_ptr<void> lock(const Group& /*group*/) { return nullptr; }
 };
-
-/// A choice that decides a run's bits, under the name that a refusal gives it.
-struct Setting {
-  std::string name;
-  std::string value;
-
-  Setting() = default;
-  Setting(std::string name, std::string_view value) : name(std::move(name)), value(value) {}
-
-  template <class Number>
-    requires std::is_arithmetic_v<Number>
-  Setting(std::string name, Number number) : name(std::move(name)) {
-    if constexpr (std::same_as<Number, bool>) {
-      value = number ? "on" : "off";
-    } else {
-      append(number);
-    }
-  }
-
-  Setting(std::string name, const std::vector<double>& numbers) : name(std::move(name)) {
-    for (const double number : numbers) {
-      value += value.empty() ? "" : ",";
-      append(number);
-    }
-    value = numbers.empty() ? "default" : value;
-  }
-
-  void visit_state(Archive& archive) { archive(name, value); }
-
- private:
-  /// In the fewest digits that tell it from every other number.
-  void append(auto number) {
-    std::array<char, 32> digits{};
-    value.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
-  }
-};
-
-using Settings = std::vector<Setting>;
 
 /// What a learner's options hold. The default keeps nothing; `checkpoint_file` makes a real one.
 class Checkpoint {
@@ -86,20 +53,25 @@ class Checkpoint {
   explicit operator bool() const { return store_ != nullptr; }
   [[nodiscard]] double interval() const { return interval_; }
 
-  /// A checkpoint that also holds what `visitor` visits, ahead of the learner's state.
-  [[nodiscard]] Checkpoint with(StateVisitor visitor) const {
+  /// A checkpoint that resumes only if it was saved with these settings, in any order. One that it
+  /// has under the same name gives way.
+  [[nodiscard]] Checkpoint with_settings(const Settings& settings,
+                                         Chooser chooser = Chooser::caller) const {
     Checkpoint extended = *this;
-    extended.preamble_.push_back(std::move(visitor));
+    Settings& all = extended.wanted_.settings_of(chooser);
+    for (const Setting& setting : settings) {
+      std::erase_if(all, [&](const Setting& other) { return other.name == setting.name; });
+      all.push_back(setting);
+    }
     return extended;
   }
 
-  /// A checkpoint that resumes only if it was saved with these settings.
-  [[nodiscard]] Checkpoint with_settings(Settings settings) const {
-    return with([settings = std::move(settings)](Archive& archive) {
-      Settings saved = settings;
-      archive(saved);
-      require_same(saved, settings);
-    });
+  /// A checkpoint that also holds what `visitor` visits. A saved state that lacks a part of this
+  /// name still resumes, without a call of `visitor`.
+  [[nodiscard]] Checkpoint with_part(std::string name, StateVisitor visitor) const {
+    Checkpoint extended = *this;
+    extended.parts_.push_back({std::move(name), std::move(visitor)});
+    return extended;
   }
 
   /// A checkpoint that saves to the same place, but starts afresh.
@@ -109,44 +81,99 @@ class Checkpoint {
     return fresh;
   }
 
-  /// Returns whether there was a state to load.
-  [[nodiscard]] bool load(const Group& group, const StateVisitor& visitor) const {
-    return store_ && resumes_ && store_->load(group, whole(visitor));
+  /// A checkpoint that keeps other runs out of its store until it and its copies are gone.
+  [[nodiscard]] Checkpoint locked(const Group& group) const {
+    Checkpoint held = *this;
+    held.lock_ = store_ ? store_->lock(group) : nullptr;
+    return held;
   }
 
-  void save(const Group& group, const StateVisitor& visitor) const {
-    if (store_) {
-      store_->save(group, whole(visitor));
+  /// The settings that the saved run was made with; nothing if there is none to resume.
+  [[nodiscard]] std::optional<Settings> saved_settings(const Group& group,
+                                                       Chooser chooser = Chooser::caller) const {
+    std::optional<Settings> settings;
+    visit_saved(group,
+                [&](Archive& archive) { settings = read_run(archive).settings_of(chooser); });
+    return settings;
+  }
+
+  /// Loads the parts, but not the learner's state. Returns whether there was a state.
+  [[nodiscard]] bool load_parts(const Group& group) const {
+    return visit_saved(group, [this](Archive& archive) {
+      const detail::SavedRun saved = read_run(archive);
+      saved.require_settings_of(wanted_);
+      load_parts_of(saved);
+    });
+  }
+
+  /// Loads the parts and the learner's state. Returns whether there was a state.
+  [[nodiscard]] bool load(const Group& group, const StateVisitor& learner) const {
+    return visit_saved(group, [&](Archive& archive) {
+      const detail::SavedRun saved = read_run(archive);
+      saved.require_settings_of(wanted_);
+      saved.require_no_settings_beyond(wanted_);
+      load_parts_of(saved);
+      learner(archive);
+      archive.require_end();
+    });
+  }
+
+  void save(const Group& group, const StateVisitor& learner) const {
+    if (!store_) {
+      return;
     }
+    detail::SavedRun run = wanted_;
+    for (const Part& part : parts_) {
+      run.add_part(part.name, part.visitor);
+    }
+    store_->save(group, [&](Archive& archive) {
+      std::uint64_t opening = marker;
+      archive(opening, run.version, run.settings, run.parts);
+      learner(archive);
+    });
   }
-
-  /// How every refusal of a sound checkpoint ends.
-  static constexpr const char* remedy = "; to start afresh, remove it or name another";
 
  private:
-  [[nodiscard]] StateVisitor whole(const StateVisitor& visitor) const {
-    return [this, &visitor](Archive& archive) {
-      for (const StateVisitor& part : preamble_) {
-        part(archive);
-      }
-      visitor(archive);
-    };
+  /// The bytes "hadesrun". A state of version 1 opens with a small count.
+  static constexpr std::uint64_t marker = 0x6e75727365646168;
+
+  struct Part {
+    std::string name;
+    StateVisitor visitor;
+  };
+
+  bool visit_saved(const Group& group, const StateVisitor& visitor) const {
+    return store_ && resumes_ && store_->load(group, visitor);
   }
 
-  static void require_same(const Settings& saved, const Settings& wanted) {
-    for (std::size_t index = 0; index < saved.size() || index < wanted.size(); ++index) {
-      const bool comparable =
-          index < saved.size() && index < wanted.size() && saved[index].name == wanted[index].name;
-      require(comparable, "the checkpoint is from another kind of run", remedy);
-      require(saved[index].value == wanted[index].value, "the checkpoint was made with ",
-              saved[index].name, " '", saved[index].value, "', not '", wanted[index].value, "'",
-              remedy);
+  /// Leaves `archive` at the learner's state, and tells it that state's version.
+  [[nodiscard]] static detail::SavedRun read_run(Archive& archive) {
+    std::uint64_t opening = 0;
+    archive(opening);
+    detail::SavedRun run;
+    if (opening == marker) {
+      archive(run.version);
+      require(run.version > 1 && run.version <= Archive::current_version, "state version ",
+              run.version, " is unknown; this release reads up to ", Archive::current_version);
+      archive(run.settings, run.parts);
+    } else {
+      run = detail::Version1Reader(archive).read(opening);
+    }
+    archive.set_version(run.version);
+    return run;
+  }
+
+  void load_parts_of(const detail::SavedRun& saved) const {
+    for (const Part& part : parts_) {
+      saved.load_part(part.name, part.visitor);
     }
   }
 
   std::shared_ptr<CheckpointStore> store_;
+  std::shared_ptr<void> lock_;
   double interval_ = default_interval;
-  std::vector<StateVisitor> preamble_;
+  detail::SavedRun wanted_;
+  std::vector<Part> parts_;
   bool resumes_ = true;
 };
 

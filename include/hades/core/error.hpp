@@ -1,10 +1,16 @@
 // The exceptions that the library throws, and a short way to word them.
 #pragma once
 
+#include <concepts>
 #include <locale>
 #include <sstream>
 #include <stdexcept>
 #include <string>
+
+// Infinity means "forbidden" and "no bound" here, and tests for NaN guard every certificate.
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+#error "hades needs NaN and infinity: add -fno-finite-math-only after -ffast-math or -Ofast"
+#endif
 
 namespace hades {
 
@@ -39,5 +45,21 @@ void require(bool condition, const Parts&... parts) {
     fail<Exception>(parts...);
   }
 }
+
+namespace detail {
+
+/// Returns action(), with `place` in front of the message of whatever it objects to.
+template <std::invocable Action>
+decltype(auto) blaming(Action&& action, const auto&... place) {
+  try {
+    return action();
+  } catch (const OptionError& error) {
+    fail<OptionError>(place..., ": ", error.what());
+  } catch (const Error& error) {
+    fail(place..., ": ", error.what());
+  }
+}
+
+}  // namespace detail
 
 }  // namespace hades

@@ -82,10 +82,18 @@ class FeatureSink {
 
   /// features += vector
   void add(const SparseVector& vector) const {
+    require(vector.is_consistent(), "a sparse vector has ", vector.values.size(),
+            " values, which is not the number of its indices");
     if (lists()) {
       const auto add_part = [this](int index, auto part) { add(index, part); };
       vector.for_each(add_part, add_part);
       return;
+    }
+    for (const Run run : vector.runs) {
+      check(run.start, run.length);
+    }
+    for (const int index : vector.singles) {
+      check(index, 1);
     }
     vector.add_to(dense_, scale_);
     if (footprint_ != nullptr) {

@@ -43,11 +43,13 @@ class Transport {
   [[nodiscard]] virtual std::vector<std::string> gather(std::string_view bytes) = 0;
   /// Replaces each value by its sum over the ranks, added in their order.
   virtual void sum(std::span<double> values) = 0;
+  /// Optional: whether the process may have other threads beside the one that calls these.
+  [[nodiscard]] virtual bool allows_threads() const { return true; }
 };
 
 /// A handle on the ranks. The default one is a single process, for which each call is trivial.
-/// All but `share`, `size` and `leads` are collective: every rank must call them in the same order,
-/// from one thread.
+/// All but `share`, `size`, `leads` and `validate_threads` are collective: every rank must call
+/// them in the same order, from one thread.
 class Group {
  public:
   Group() = default;
@@ -58,6 +60,14 @@ class Group {
   [[nodiscard]] int size() const { return share_.count; }
   /// Whether this is rank 0, which speaks for all.
   [[nodiscard]] bool leads() const { return share_.index == 0; }
+
+  /// Throws if the transport forbids a rank so many threads.
+  void validate_threads(int count) const {
+    require<OptionError>(count == 1 || !transport_ || transport_->allows_threads(),
+                         "MPI grants less than MPI_THREAD_FUNNELED, so a rank must keep to 1 "
+                         "thread, not ",
+                         count);
+  }
 
   /// Every rank's bytes, in the order of the ranks.
   [[nodiscard]] std::vector<std::string> gather(std::string bytes) const {

@@ -42,6 +42,8 @@ class Random {
     }
   }
 
+  void visit_state(auto& archive) { archive(state_); }
+
  private:
   std::uint64_t state_;
 };

@@ -10,20 +10,26 @@
 
 namespace hades {
 
-enum class Termination {
-  gap_reached,
-  pass_limit,
-  time_limit,
-  stop_requested,
+/// Why a run ended. Checkpoints hold these numbers.
+enum class Termination : std::int32_t {
+  gap_reached = 0,
+  pass_limit = 1,
+  time_limit = 2,
+  stop_requested = 3,
   /// The oracle found a primal below the dual, so it misses outputs and the gap says nothing.
-  weak_oracle,
+  weak_oracle = 4,
   /// The gap stopped shrinking above its target: the decoder or the schedule finds no new outputs.
-  stalled,
+  stalled = 5,
   /// No step lowers the objective: rounding or approximate inference hides what is left to gain.
-  line_search_failed,
+  line_search_failed = 6,
   /// The objective or its gradient is NaN or infinite.
-  not_finite,
+  not_finite = 7,
 };
+
+/// Whether the clock or a request ended the run, so that the same options could take it further.
+[[nodiscard]] constexpr bool is_cut_short(Termination termination) {
+  return termination == Termination::stop_requested || termination == Termination::time_limit;
+}
 
 [[nodiscard]] constexpr std::string_view name_of(Termination termination) {
   switch (termination) {
@@ -59,6 +65,8 @@ struct LevelUse {
     seconds += other.seconds;
     return *this;
   }
+
+  void visit_state(Archive& archive) { archive(calls, work, seconds); }
 };
 
 struct Result {

@@ -75,6 +75,18 @@ struct SparseVector {
   [[nodiscard]] double squared_norm() const { return view(values).squaredNorm(); }
   [[nodiscard]] std::size_t size() const { return values.size(); }
 
+  /// Whether there is one value per index.
+  [[nodiscard]] bool is_consistent() const {
+    std::size_t count = singles.size();
+    for (const Run run : runs) {
+      if (run.length < 0) {
+        return false;
+      }
+      count += run.length;
+    }
+    return count == values.size();
+  }
+
   void clear() {
     runs.clear();
     singles.clear();
@@ -84,16 +96,14 @@ struct SparseVector {
   void visit_state(Archive& archive, int dimension) {
     archive(runs, singles, values);
     if (archive.loading()) {
-      std::size_t count = singles.size();
       for (const Run run : runs) {
         archive.check(run.start >= 0 && run.length >= 0 && run.length <= dimension - run.start,
                       "a run of features");
-        count += run.length;
       }
       for (const int index : singles) {
         archive.check(index >= 0 && index < dimension, "a feature index");
       }
-      archive.check(count == values.size(), "a number of features");
+      archive.check(is_consistent(), "a number of features");
     }
   }
 

@@ -12,7 +12,9 @@ namespace hades {
 class Distributed : public Threads {
  public:
   explicit Distributed(Group group = {}, Threads threads = Threads(1))
-      : Threads(std::move(threads)), group_(std::move(group)) {}
+      : Threads(std::move(threads)), group_(std::move(group)) {
+    group_.validate_threads(workers());
+  }
 
   [[nodiscard]] const Group& group() const { return group_; }
 

@@ -18,6 +18,12 @@ namespace hades {
 
 namespace detail {
 
+[[nodiscard]] inline bool mpi_allows_threads() {
+  int level = MPI_THREAD_SINGLE;
+  MPI_Query_thread(&level);
+  return level >= MPI_THREAD_FUNNELED;
+}
+
 /// MPI's default error handler ends the job, so no call's status is read.
 class MpiTransport : public Transport {
  public:
@@ -27,6 +33,7 @@ class MpiTransport : public Transport {
   }
 
   [[nodiscard]] Share share() const override { return share_; }
+  [[nodiscard]] bool allows_threads() const override { return mpi_allows_threads(); }
 
   std::vector<std::string> gather(std::string_view bytes) override {
     const std::int64_t own_length = std::ssize(bytes);
@@ -92,8 +99,8 @@ class MpiTransport : public Transport {
 
 }  // namespace detail
 
-/// The ranks of a communicator. MPI must be running, with at least MPI_THREAD_FUNNELED if the
-/// learner has threads; only the thread that calls `train` uses it.
+/// The ranks of a communicator. MPI must be running, and only the thread that calls `train` uses
+/// it. With less than MPI_THREAD_FUNNELED, `Distributed` refuses more than one thread.
 [[nodiscard]] inline Group mpi_group(MPI_Comm communicator = MPI_COMM_WORLD) {
   return Group(std::make_shared<detail::MpiTransport>(communicator));
 }

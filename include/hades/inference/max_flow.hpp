@@ -39,7 +39,15 @@ struct HandleOf {
   Handle operator()(Index arc) const { return {tail, arcs[arc].head, arc}; }
 };
 
+/// For an arc whose tail is not known: that is its twin's head.
+struct HandleOfAny {
+  const Arc* arcs = nullptr;
+
+  Handle operator()(Index arc) const { return {arcs[arcs[arc].twin].head, arcs[arc].head, arc}; }
+};
+
 using HandleIterator = boost::transform_iterator<HandleOf, boost::counting_iterator<Index>>;
+using EdgeIterator = boost::transform_iterator<HandleOfAny, boost::counting_iterator<Index>>;
 
 struct Graph {
   struct Traversal : boost::incidence_graph_tag,
@@ -49,7 +57,7 @@ struct Graph {
   using vertex_descriptor = Index;
   using edge_descriptor = Handle;
   using vertex_iterator = boost::counting_iterator<Index>;
-  using edge_iterator = HandleIterator;
+  using edge_iterator = EdgeIterator;
   using out_edge_iterator = HandleIterator;
   using vertices_size_type = Index;
   using edges_size_type = Index;
@@ -73,9 +81,9 @@ inline Index num_edges(const Graph& graph) {
 inline std::pair<Graph::vertex_iterator, Graph::vertex_iterator> vertices(const Graph& graph) {
   return {0, num_vertices(graph)};
 }
-/// Empty: Boost walks all edges only to copy capacities to residuals, which here are one.
-inline std::pair<HandleIterator, HandleIterator> edges(const Graph& /*graph*/) {
-  return {{0, {}}, {0, {}}};
+inline std::pair<EdgeIterator, EdgeIterator> edges(const Graph& graph) {
+  const HandleOfAny handle_of{graph.arcs.data()};
+  return {{0, handle_of}, {num_edges(graph), handle_of}};
 }
 inline std::pair<HandleIterator, HandleIterator> out_edges(Index vertex, const Graph& graph) {
   const HandleOf handle_of{graph.arcs.data(), vertex};

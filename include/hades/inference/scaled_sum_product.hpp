@@ -54,6 +54,8 @@ class ScaledSumProduct {
   }
 
   [[nodiscard]] bool exact() const { return schedule_.is_forest(); }
+  /// Whether the messages came to rest within the sweeps that they get.
+  [[nodiscard]] bool converged() const { return exact() || change_ <= tolerance; }
   [[nodiscard]] double log_z() const { return log_z_ + std::log(z_); }
 
   /// A padded row per node, which the caller may overwrite.

@@ -22,7 +22,7 @@ class AttributeSequence {
   struct Attribute {
     std::uint32_t start;
     int length;
-    float value;
+    double value;
   };
 
   double weight = 1;  ///< The example's weight in training.
@@ -34,7 +34,7 @@ class AttributeSequence {
   }
 
   /// Gives the newest token an attribute.
-  void add_attribute(std::string_view name, float value = 1) {
+  void add_attribute(std::string_view name, double value = 1) {
     require(text_.size() + name.size() <= std::numeric_limits<int>::max(),
             "the attribute names of one sequence take more than 2 GB");
     attributes_.push_back(
@@ -97,8 +97,8 @@ using SequenceVisitor = std::function<void(const AttributeSequence&)>;
 
 namespace detail {
 
-[[nodiscard]] inline float read_feature_value(const TextReader& reader, std::string_view name,
-                                              std::string_view text) {
+[[nodiscard]] inline double read_feature_value(const TextReader& reader, std::string_view name,
+                                               std::string_view text) {
   if (text == "1") {
     return 1;
   }
@@ -108,7 +108,7 @@ namespace detail {
                 text.empty() ? "missing" : excerpt(text),
                 ", expected a finite number of at most 3.4e38", comma_advice(text));
   }
-  return static_cast<float>(*value);
+  return *value;
 }
 
 inline void read_example_weight(const TextReader& reader, std::string_view text,

@@ -26,7 +26,7 @@ namespace hades {
 
 static_assert(std::endian::native == std::endian::little, "hades files are little-endian");
 
-inline constexpr std::uint32_t format_version = 1;
+inline constexpr std::uint32_t format_version = 2;
 
 namespace detail {
 
@@ -35,6 +35,27 @@ struct ContainerHeader {
   std::uint32_t version = format_version;
   std::uint32_t checksum = 0;
 };
+
+/// The CBOR that a checkpoint begins with: a map of two keys, whose "kind" is "checkpoint".
+inline constexpr std::string_view checkpoint_kind =
+    "\xa2\x64kind\x6a"
+    "checkpoint";
+
+[[nodiscard]] inline bool has_container_magic(std::string_view bytes) {
+  const ContainerHeader header;
+  return bytes.starts_with(std::string_view(header.magic.data(), header.magic.size()));
+}
+
+/// This and the next go by a file's first bytes alone, so it may be damaged.
+[[nodiscard]] inline bool is_checkpoint_file(const std::filesystem::path& path) {
+  const std::string opening = read_opening(path, sizeof(ContainerHeader) + checkpoint_kind.size());
+  return has_container_magic(opening) && opening.ends_with(checkpoint_kind);
+}
+
+[[nodiscard]] inline bool is_model_file(const std::filesystem::path& path) {
+  return has_container_magic(read_opening(path, sizeof(ContainerHeader))) &&
+         !is_checkpoint_file(path);
+}
 
 /// Whether CBOR is flat enough for a parser that recurses: its lengths are stated, and its arrays
 /// and maps nest no deeper than a hades file needs. Other faults are left to the parser.
@@ -88,8 +109,7 @@ class Container {
   /// `name` stands for the bytes in messages.
   Container(std::string_view bytes, std::string name) : name_(std::move(name)) {
     detail::ContainerHeader header;
-    require(bytes.starts_with(std::string_view(header.magic.data(), header.magic.size())), name_,
-            ": not a hades model or checkpoint");
+    require(detail::has_container_magic(bytes), name_, ": not a hades model or checkpoint");
     require(bytes.size() > sizeof header, name_, ": damaged: the file is cut short");
     std::memcpy(static_cast<void*>(&header), bytes.data(), sizeof header);
     require(header.version >= 1 && header.version <= format_version, name_, ": format version ",

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -273,6 +274,28 @@ class ImageListReader {
   }
   require(!images.empty(), path.string(), ": the folder holds no PNG, JPEG or BMP image");
   return images;
+}
+
+/// The folders in which these images and their labels lie, but for the one that also holds
+/// `source`, their list. That one is the user's to work in.
+[[nodiscard]] inline std::set<std::filesystem::path> data_folders(
+    std::span<const ImageFiles> images, const std::filesystem::path& source) {
+  std::set<std::filesystem::path> spellings;
+  for (const ImageFiles& files : images) {
+    spellings.insert(absolute(files.image).parent_path());
+    if (!files.labels.empty()) {
+      spellings.insert(absolute(files.labels).parent_path());
+    }
+  }
+  std::set<std::filesystem::path> folders;
+  for (const std::filesystem::path& spelling : spellings) {
+    folders.insert(resolved(spelling));
+  }
+  folders.erase(resolved(absolute(source).parent_path()));
+  if (is_directory(status_of(source))) {
+    folders.insert(resolved(source));
+  }
+  return folders;
 }
 
 /// Adds each image's FOLDER/NAME.npy, or, where a folder holds no such files, its

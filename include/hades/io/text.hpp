@@ -119,7 +119,7 @@ template <class Number>
 class TextReader {
  public:
   explicit TextReader(const std::filesystem::path& path) : name_(path.string()) {
-    if (is_regular_file(status_of(path))) {
+    if (is_regular_file(status_of(path)) && !detail::is_stream(path)) {
       file_ = detail::open_to_read(path);
       rewind();
     } else {

@@ -13,7 +13,7 @@ class BatchSteps {
  public:
   BatchSteps(const P& problem, Examples<P> examples, const BcfwOptions& options, const S& schedule,
              const E& executor)
-      : crew_(problem, batch_size_for(options.batch_size, std::ssize(examples)), executor),
+      : crew_(problem, options.batch_size, executor),
         shard_({.held = examples, .total = static_cast<int>(examples.size())}, options, schedule,
                options.sample_fraction) {}
 

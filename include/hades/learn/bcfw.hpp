@@ -25,10 +25,9 @@ class Bcfw {
         schedule_(std::move(schedule)),
         executor_(std::move(executor)) {
     options_.validate();
+    validate_schedule(schedule_);
     require<OptionError>(group_of(executor_).size() == 1,
                          "Bcfw runs in one process; CoDBcfw is its form for several ranks");
-    options_.checkpoint = detail::tied_to_schedule(
-        options_.checkpoint.with_settings({{"solver", "bcfw"}}), schedule_);
   }
 
   template <StructuredProblem P>
@@ -50,11 +49,12 @@ class Bcfw {
   [[nodiscard]] std::vector<Result> train_path(const P& problem, Examples<P> examples,
                                                const std::vector<double>& lambdas,
                                                const Observer& observer = {}) const {
+    const BcfwOptions options =
+        detail::bcfw_options_for_run(options_, "bcfw", schedule_, Group(), examples.size());
     const auto make_steps = [&]<class Block>(std::type_identity<Block>) {
-      return detail::BatchSteps<P, S, E, Block>(problem, examples, options_, schedule_, executor_);
+      return detail::BatchSteps<P, S, E, Block>(problem, examples, options, schedule_, executor_);
     };
-    return detail::solve_bcfw(problem, examples, options_, lambdas, executor_, observer,
-                              make_steps);
+    return detail::solve_bcfw(problem, examples, options, lambdas, executor_, observer, make_steps);
   }
 
   [[nodiscard]] const E& executor() const { return executor_; }

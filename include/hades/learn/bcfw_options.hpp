@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include <hades/learn/fingerprint.hpp>
+#include <hades/core/detail/digest.hpp>
+#include <hades/learn/detail/resume/tuning.hpp>
 #include <hades/learn/iterate.hpp>
 #include <hades/learn/monitor.hpp>
 #include <hades/learn/sampler.hpp>
@@ -71,20 +72,24 @@ struct BcfwOptions {
                          "textbook BCFW has no proximal term, so it cannot start from weights");
   }
 
+  static void for_each_tuning_option(auto&& visit) {
+    visit("proximal term", &BcfwOptions::proximal);
+    visit("sampling", &BcfwOptions::sampling);
+    visit("sample fraction", &BcfwOptions::sample_fraction);
+    visit("averaging", &BcfwOptions::averaging);
+    visit("batch size", &BcfwOptions::batch_size);
+    visit("cache size", &BcfwOptions::cache_size);
+    visit("reuse of outputs", &BcfwOptions::reuse_outputs);
+    visit("warm decoding", &BcfwOptions::warm_decoding);
+  }
+
   /// All that decides the steps of a run along `lambdas`.
   [[nodiscard]] Settings settings(const std::vector<double>& lambdas) const {
-    return {{"lambda", lambdas},
-            {"seed", seed},
-            {"proximal term", proximal},
-            {"sampling", name_of(sampling)},
-            {"sample fraction", sample_fraction},
-            {"averaging", name_of(averaging)},
-            {"batch size", batch_size},
-            {"cache size", cache_size},
-            {"reuse of outputs", reuse_outputs},
-            {"warm decoding", warm_decoding},
-            detail::digest("sign constraints", signs),
-            detail::digest("starting weights", start)};
+    return detail::with_tuning({{"lambda", lambdas},
+                                {"seed", seed},
+                                detail::digest_setting("sign constraints", signs),
+                                detail::digest_setting("starting weights", start)},
+                               *this);
   }
 };
 

@@ -9,12 +9,12 @@
 #include <utility>
 #include <vector>
 
+#include <hades/learn/detail/resume/data_identity.hpp>
+#include <hades/learn/detail/resume/stages.hpp>
 #include <hades/learn/dual_state.hpp>
 #include <hades/learn/feature_block.hpp>
-#include <hades/learn/fingerprint.hpp>
 #include <hades/learn/output_block.hpp>
 #include <hades/learn/primal.hpp>
-#include <hades/learn/stages.hpp>
 #include <hades/schedule/schedule.hpp>
 
 namespace hades::detail {
@@ -33,17 +33,40 @@ class GapForecast {
     latest_ = 2 * passes + 4;
   }
 
+  void visit_state(Archive& archive) { archive(calibration_, earliest_, latest_); }
+
  private:
   double calibration_ = 0.25;
   double earliest_ = 1;
   double latest_ = 16;
 };
 
-/// A checkpoint that resumes only under this schedule, in the same form: parsed or as a type.
+/// The schedule's name, and the bytes that its state takes at the start, which tell unnamed
+/// schedules apart, and a parsed one from its type.
 template <Schedule S>
-[[nodiscard]] Checkpoint tied_to_schedule(const Checkpoint& checkpoint, const S& schedule) {
-  return checkpoint.with_settings({{"schedule", schedule_name(schedule)},
-                                   {"schedule state of size", sizeof(typename S::State)}});
+[[nodiscard]] Settings schedule_settings(const S& schedule) {
+  std::size_t size = 0;
+  Archive counter([&](std::string_view bytes) { size += bytes.size(); });
+  typename SharingForm<S>::Shared shared{};
+  typename S::State state{};
+  counter(shared, state);
+  return {{"schedule", schedule_name(schedule)},
+          Setting("schedule state of size", size).if_absent(size)};
+}
+
+/// The options of one run on `count` examples, with what was left open settled, and with a
+/// checkpoint that resumes only under this solver and schedule.
+template <Schedule S>
+[[nodiscard]] BcfwOptions bcfw_options_for_run(const BcfwOptions& given, const char* solver,
+                                               const S& schedule, const Group& group,
+                                               std::size_t count) {
+  BcfwOptions options = options_for_run(given, group);
+  options.batch_size = batch_size_for(options.batch_size, count_examples(group, count));
+  if (options.checkpoint) {
+    options.checkpoint = options.checkpoint.with_settings({{"solver", solver}}, Chooser::learner)
+                             .with_settings(schedule_settings(schedule), Chooser::learner);
+  }
+  return options;
 }
 
 /// The owner of the blocks: BatchSteps or ShardedSteps.
@@ -78,7 +101,7 @@ class BcfwRun {
 
     const Checkpoint checkpoint = tied_to_run(options_.checkpoint, options_.settings(lambdas),
                                               problem_, examples_, executor_);
-    Stages stages(checkpoint, group_of(executor_), problem_.dimension());
+    Stages stages("lambda path", checkpoint, group_of(executor_), problem_.dimension());
     std::vector<Result> results(lambdas.size());
     for (const std::size_t index : order) {
       results[index] = stages.next([&](const Checkpoint& stage) {

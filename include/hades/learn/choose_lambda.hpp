@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <concepts>
+#include <limits>
 #include <numeric>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -13,8 +15,13 @@ namespace hades {
 
 struct LambdaChoice {
   double lambda = 0;
-  Result result;               ///< Of training with `lambda`.
-  std::vector<double> losses;  ///< The validation loss of each candidate, in the order given.
+  /// Of training with `lambda`. If any candidate was cut short, so was the choice, and
+  /// `termination` says by what.
+  Result result;
+  std::vector<double> candidates{};  ///< All lambdas, in the order given.
+  /// The validation loss of each candidate; infinite for one that a stop kept from starting.
+  std::vector<double> losses{};
+  std::vector<double> unfinished{};  ///< The candidates that a stop or the time limit cut short.
 };
 
 /// The weighted mean loss of the predictions.
@@ -34,17 +41,26 @@ template <Predictor P, Executor E = Serial>
 [[nodiscard]] inline LambdaChoice best_of(const std::vector<double>& lambdas,
                                           std::vector<Result> results,
                                           std::invocable<Weights> auto&& loss) {
-  LambdaChoice choice;
+  LambdaChoice choice{.result = {}, .candidates = lambdas};
   std::size_t best = 0;
+  std::optional<Termination> cut_by;
   for (std::size_t index = 0; index < results.size(); ++index) {
-    choice.losses.push_back(loss(Weights(results[index].weights)));
+    const Result& result = results[index];
+    const bool stopped = result.termination == Termination::stop_requested;
+    choice.losses.push_back(stopped && result.passes == 0 ? std::numeric_limits<double>::infinity()
+                                                          : loss(Weights(result.weights)));
     if (std::pair(choice.losses[index], -lambdas[index]) <
         std::pair(choice.losses[best], -lambdas[best])) {
       best = index;
     }
+    if (is_cut_short(result.termination)) {
+      choice.unfinished.push_back(lambdas[index]);
+      cut_by = stopped ? result.termination : cut_by.value_or(result.termination);
+    }
   }
   choice.lambda = lambdas[best];
   choice.result = std::move(results[best]);
+  choice.result.termination = cut_by.value_or(choice.result.termination);
   return choice;
 }
 

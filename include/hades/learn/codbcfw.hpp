@@ -27,16 +27,9 @@ class CoDBcfw {
         sharding_(sharding),
         schedule_(std::move(schedule)),
         executor_(std::move(executor)) {
-    const Group group = group_of(executor_);
     options_.validate();
-    sharding_.validate(group);
-    options_.checkpoint = options_.checkpoint.with_settings(
-        {{"solver", "codbcfw"},
-         {"shards", sharding_.count(group)},
-         {"merge", merge_names[static_cast<int>(sharding_.merge)]},
-         {"beta", sharding_.beta},
-         {"short rounds", sharding_.short_rounds}});
-    options_.checkpoint = detail::tied_to_schedule(options_.checkpoint, schedule_);
+    validate_schedule(schedule_);
+    sharding_.validate(group_of(executor_));
   }
 
   template <StructuredProblem P>
@@ -50,13 +43,21 @@ class CoDBcfw {
   [[nodiscard]] std::vector<Result> train_path(const P& problem, Examples<P> examples,
                                                const std::vector<double>& lambdas,
                                                const Observer& observer = {}) const {
-    const auto make_steps = [&]<class Block>(std::type_identity<Block>) {
-      return detail::ShardedSteps<P, S, E, Block>(problem, examples, options_, schedule_, executor_,
-                                                  sharding_);
-    };
-    return group_of(executor_).together([&] {
-      return detail::solve_bcfw(problem, examples, options_, lambdas, executor_, observer,
-                                make_steps, sharding_.merge != Merge::average);
+    const Group group = group_of(executor_);
+    return group.together([&] {
+      BcfwOptions options =
+          detail::bcfw_options_for_run(options_, "codbcfw", schedule_, group, examples.size());
+      Sharding sharding = sharding_;
+      detail::take_saved_tuning(sharding, options.checkpoint, group);
+      sharding.validate(group);
+      options.checkpoint = options.checkpoint.with_settings(
+          detail::with_tuning({{"shards", sharding.count(group)}}, sharding), Chooser::learner);
+      const auto make_steps = [&]<class Block>(std::type_identity<Block>) {
+        return detail::ShardedSteps<P, S, E, Block>(problem, examples, options, schedule_,
+                                                    executor_, sharding);
+      };
+      return detail::solve_bcfw(problem, examples, options, lambdas, executor_, observer,
+                                make_steps, sharding.merge != Merge::average);
     });
   }
 

@@ -6,8 +6,10 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/detail/digest.hpp>
+#include <hades/learn/detail/resume/data_identity.hpp>
+#include <hades/learn/detail/resume/tuning.hpp>
 #include <hades/learn/feature_block.hpp>
-#include <hades/learn/fingerprint.hpp>
 #include <hades/learn/iterate.hpp>
 #include <hades/learn/monitor.hpp>
 #include <hades/learn/primal.hpp>
@@ -23,12 +25,16 @@ struct CuttingPlaneOptions {
   int max_planes = 200;
   Checkpoint checkpoint{};
 
+  static void for_each_tuning_option(auto&& visit) {
+    visit("planes", &CuttingPlaneOptions::max_planes);
+  }
+
   /// All that decides the steps of a run.
   [[nodiscard]] Settings settings() const {
-    return {{"solver", "cutting-plane"},
-            {"lambda", lambda},
-            {"planes", max_planes},
-            detail::digest("sign constraints", signs)};
+    return detail::with_tuning({{"solver", "cutting-plane"},
+                                {"lambda", lambda},
+                                detail::digest_setting("sign constraints", signs)},
+                               *this);
   }
 
   void validate() const {
@@ -241,7 +247,8 @@ class CuttingPlane {
                              const Observer& observer = {}) const {
     return group_of(executor_).together([&] {
       validate_examples(problem, examples, executor_);
-      return detail::CuttingPlaneRun(problem, examples, options_, executor_).solve(observer);
+      const CuttingPlaneOptions options = detail::options_for_run(options_, group_of(executor_));
+      return detail::CuttingPlaneRun(problem, examples, options, executor_).solve(observer);
     });
   }
 

@@ -13,16 +13,16 @@
 
 namespace hades {
 
-/// The weight that the average gives to step k.
-enum class Averaging {
-  none,      ///< The last step has it all.
-  uniform,   ///< 1
-  weighted,  ///< k, which is the update with 2 / (k + 2).
-  recent,    ///< k^4, which forgets fast enough to keep up with linear convergence.
+/// The weight that the average gives to step k. Checkpoints hold these numbers.
+enum class Averaging : std::int32_t {
+  none = 0,      ///< The last step has it all.
+  uniform = 1,   ///< 1
+  weighted = 2,  ///< k, which is the update with 2 / (k + 2).
+  recent = 3,    ///< k^4, which forgets fast enough to keep up with linear convergence.
 };
 
-[[nodiscard]] constexpr std::string_view name_of(Averaging averaging) {
-  return std::array{"none", "uniform", "weighted", "recent"}[static_cast<int>(averaging)];
+[[nodiscard]] constexpr std::array<std::string_view, 4> names_of(Averaging /*any*/) {
+  return {"none", "uniform", "weighted", "recent"};
 }
 
 namespace detail {

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include <hades/learn/detail/resume/data_identity.hpp>
 #include <hades/learn/iterate.hpp>
 #include <hades/learn/lbfgs_run.hpp>
 
@@ -34,7 +35,8 @@ class Lbfgs {
   Result solve(const P& problem, Examples<P> examples, Observer observer) const {
     validate_examples(problem, examples, executor_);
     const auto dimension = static_cast<int>(problem.dimension());
-    LbfgsOptions options = options_;
+    const Group group = group_of(executor_);
+    LbfgsOptions options = detail::options_for_run(options_, group);
     validate_start(options.start, dimension);
     require<OptionError>(options.frozen >= 0 && options.frozen <= dimension, "cannot freeze ",
                          options.frozen, " of ", dimension, " weights");
@@ -44,7 +46,6 @@ class Lbfgs {
     }
     options.checkpoint =
         detail::tied_to_run(options.checkpoint, options.settings(), problem, examples, executor_);
-    const Group group = group_of(executor_);
     Monitor monitor(options.stop, std::move(observer), group);
     detail::Decorrelator decorrelator;
     if constexpr (HasLinearBlock<P>) {

@@ -4,7 +4,8 @@
 #include <cmath>
 #include <vector>
 
-#include <hades/learn/fingerprint.hpp>
+#include <hades/core/detail/digest.hpp>
+#include <hades/learn/detail/resume/tuning.hpp>
 #include <hades/learn/likelihood.hpp>
 #include <hades/learn/monitor.hpp>
 
@@ -26,17 +27,21 @@ struct LbfgsOptions {
 
   Checkpoint checkpoint{};
 
+  static void for_each_tuning_option(auto&& visit) {
+    visit("history", &LbfgsOptions::history);
+    visit("shards", &LbfgsOptions::shards);
+    visit("preconditioning", &LbfgsOptions::precondition);
+  }
+
   /// All that decides the steps of a run.
   [[nodiscard]] Settings settings() const {
-    return {{"solver", "lbfgs"},
-            {"lambda", lambda},
-            {"l1", l1},
-            {"frozen weights", frozen},
-            {"history", history},
-            {"shards", shards},
-            {"preconditioning", precondition},
-            detail::digest("sign constraints", signs),
-            detail::digest("starting weights", start)};
+    return detail::with_tuning({{"solver", "lbfgs"},
+                                {"lambda", lambda},
+                                {"l1", l1},
+                                {"frozen weights", frozen},
+                                detail::digest_setting("sign constraints", signs),
+                                detail::digest_setting("starting weights", start)},
+                               *this);
   }
 
   void validate() const {

@@ -23,7 +23,9 @@ enum class Merge {
   average,  ///< The thesis's: t = beta / K and sigma = 1. A beta above 1 can lower the dual.
 };
 
-inline constexpr std::array<std::string_view, 3> merge_names{"line-search", "add", "average"};
+[[nodiscard]] constexpr std::array<std::string_view, 3> names_of(Merge /*any*/) {
+  return {"line-search", "add", "average"};
+}
 
 struct Sharding {
   static constexpr int max_shards = 4096;
@@ -35,6 +37,12 @@ struct Sharding {
   bool short_rounds = true;
 
   [[nodiscard]] int count(const Group& group) const { return shards > 0 ? shards : group.size(); }
+
+  static void for_each_tuning_option(auto&& visit) {
+    visit("merge", &Sharding::merge);
+    visit("beta", &Sharding::beta);
+    visit("short rounds", &Sharding::short_rounds);
+  }
 
   void validate(const Group& group) const {
     require<OptionError>(shards >= 0 && shards <= max_shards,

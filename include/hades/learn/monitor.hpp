@@ -65,14 +65,17 @@ class Monitor {
   [[nodiscard]] double seconds() const { return clock_.seconds() - uncounted_seconds_; }
 
   /// Loads the learner's `state` if the checkpoint has one. From then on `advance` may save it, so
-  /// the learner must be able to go on from what it holds at each such call.
+  /// the learner must be able to go on from what it holds at each such call. Throws if some type in
+  /// the state cannot be saved.
   void resume(Checkpoint checkpoint, StateVisitor state) {
     checkpoint_ = std::move(checkpoint);
     state_ = std::move(state);
     if (checkpoint_.load(group_, [this](Archive& archive) { visit_state(archive); })) {
       started_at_ = saved_at_ = progress.seconds;
-      uncounted_seconds_ = clock_.seconds() - progress.seconds;
+    } else if (checkpoint_) {
+      Archive::rehearse(state_);
     }
+    uncounted_seconds_ = clock_.seconds() - progress.seconds;
   }
 
   /// Ends the run, unless it has ended already.
@@ -133,6 +136,8 @@ class Monitor {
     double passes = 8;
     double dual = 0;
     double gap = std::numeric_limits<double>::infinity();
+
+    void visit_state(Archive& archive) { archive(passes, dual, gap); }
   };
 
   [[nodiscard]] bool any_rank(bool own) const {

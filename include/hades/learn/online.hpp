@@ -11,8 +11,10 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/detail/digest.hpp>
 #include <hades/exec/placement.hpp>
-#include <hades/learn/fingerprint.hpp>
+#include <hades/learn/detail/resume/data_identity.hpp>
+#include <hades/learn/detail/resume/tuning.hpp>
 #include <hades/learn/iterate.hpp>
 #include <hades/learn/monitor.hpp>
 #include <hades/learn/primal.hpp>
@@ -31,15 +33,19 @@ struct OnlineOptions {
   std::vector<double> start{};  ///< The first weights; empty means zero.
   Checkpoint checkpoint{};
 
+  static void for_each_tuning_option(auto&& visit) {
+    visit("sampling", &OnlineOptions::sampling);
+    visit("batch size", &OnlineOptions::batch_size);
+  }
+
   /// All that decides the steps of a run.
   [[nodiscard]] Settings settings(std::string_view solver) const {
-    return {{"solver", solver},
-            {"lambda", lambda},
-            {"seed", seed},
-            {"sampling", name_of(sampling)},
-            {"batch size", batch_size},
-            detail::digest("sign constraints", signs),
-            detail::digest("starting weights", start)};
+    return detail::with_tuning({{"solver", solver},
+                                {"lambda", lambda},
+                                {"seed", seed},
+                                detail::digest_setting("sign constraints", signs),
+                                detail::digest_setting("starting weights", start)},
+                               *this);
   }
 
   void validate() const {
@@ -127,7 +133,7 @@ class OnlineRun {
                  options.seed ^ mix_bits(group_.share().index)),
         rule_{options.lambda, options.start.empty() ? 0.0 : std::ssize(examples)},
         decoders_(make_decoders(problem, executor.workers(), make_oracle<P>)),
-        differences_(batch_size_for(options.batch_size, std::ssize(examples))) {
+        differences_(options.batch_size) {
     validate_start(options.start, static_cast<int>(problem.dimension()));
     if (!options.start.empty()) {
       iterate_.assign(options.start);
@@ -217,10 +223,12 @@ class OnlineRun {
 };
 
 template <class Rule, StructuredProblem P, Executor E>
-Result train_online(const P& problem, Examples<P> examples, const OnlineOptions& options,
+Result train_online(const P& problem, Examples<P> examples, const OnlineOptions& given,
                     const E& executor, const Observer& observer) {
   return group_of(executor).together([&] {
     validate_examples(problem, examples, executor);
+    OnlineOptions options = options_for_run(given, group_of(executor));
+    options.batch_size = batch_size_for(options.batch_size, std::ssize(examples));
     return OnlineRun<Rule, P, E>(problem, examples, options, executor).solve(observer);
   });
 }

@@ -24,8 +24,8 @@ enum class Sampling {
   by_gap,    ///< More often where the last visit saw a large block gap.
 };
 
-[[nodiscard]] constexpr std::string_view name_of(Sampling sampling) {
-  return std::array{"uniform", "permuted", "fixed", "by_gap"}[static_cast<int>(sampling)];
+[[nodiscard]] constexpr std::array<std::string_view, 4> names_of(Sampling /*any*/) {
+  return {"uniform", "permuted", "fixed", "by_gap"};
 }
 
 inline void validate_batch_size(int size) {

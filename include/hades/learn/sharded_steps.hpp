@@ -19,8 +19,7 @@ class ShardedSteps {
   ShardedSteps(const P& problem, Examples<P> examples, const BcfwOptions& options,
                const S& schedule, const E& executor, const Sharding& sharding)
       : group_(group_of(executor)),
-        crew_(problem, batch_size_for(options.batch_size, count_examples(group_, examples.size())),
-              executor),
+        crew_(problem, options.batch_size, executor),
         merger_(sharding, group_, static_cast<int>(problem.dimension()),
                 signs_for(problem, options.signs)) {
     const int total = count_examples(group_, examples.size());
@@ -37,7 +36,7 @@ class ShardedSteps {
     double rounds = std::ceil(1 / options.sample_fraction - rounding);
     if (sharding.short_rounds) {
       // Shards wait for the slowest, which costs more the fewer visits a round has.
-      const double balanced = std::max(4, shard_size / batch_size_for(options.batch_size, total));
+      const double balanced = std::max(4, shard_size / options.batch_size);
       rounds = std::max(rounds, std::min(balanced, affordable_rounds(problem, examples) / count));
     }
     rounds_per_pass_ = static_cast<int>(std::clamp<double>(rounds, 1, shard_size));

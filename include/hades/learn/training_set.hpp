@@ -16,11 +16,7 @@ namespace hades {
 /// Runs `action`, and puts the example's index in front of any Error that it throws.
 template <std::invocable Action>
 decltype(auto) for_example(int index, Action&& action) {
-  try {
-    return action();
-  } catch (const Error& error) {
-    fail("example ", index, ": ", error.what());
-  }
+  return detail::blaming(action, "example ", index);
 }
 
 /// Calls task(example, worker) for each of `count` examples, in chunks that spare the executor.

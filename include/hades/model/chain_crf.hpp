@@ -148,6 +148,7 @@ class ChainCrf {
     layout_.validate(x);
     ChainScores scores(layout_);
     scores.bind(w, x);
+    scores.validate();
     apply_mask(allowed, scores.emissions());
     return scores;
   }

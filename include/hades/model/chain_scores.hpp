@@ -53,6 +53,16 @@ class ChainScores {
     return row_maxima_;
   }
 
+  /// Throws if any score is not finite.
+  void validate() {
+    const std::size_t table_size = std::size_t{1} * labels() * labels();
+    validate_scores(emissions_.values());
+    validate_scores({shared_table_, table_size});
+    for (int position = 1; position < input_->transitions.rows(); ++position) {
+      validate_scores({transitions(position), table_size});
+    }
+  }
+
   /// The sum of the emission and transition scores along `y`.
   [[nodiscard]] double total(std::span<const int> y) const {
     double emitted = 0;

@@ -131,6 +131,7 @@ class GraphCrf {
   [[nodiscard]] PairwiseModel<Scalar> energy_of_nodes(Weights w, const FeatureGraph& graph,
                                                       std::span<const int> nodes) const {
     validate_weights(w, dimension());
+    require(w.allFinite(), "a weight is not finite");
     layout_.validate(graph);
     GraphEnergy<Scalar> builder(layout_);
     builder.bind(w, graph.shared_features);

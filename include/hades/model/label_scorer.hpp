@@ -39,6 +39,7 @@ class LabelScorer {
 
   [[nodiscard]] int labels() const { return labels_; }
   [[nodiscard]] int dense_features() const { return dense_features_; }
+  [[nodiscard]] int features() const { return dense_features_ + sparse_.rows(); }
   [[nodiscard]] const WeightTable& sparse() const { return sparse_; }
   [[nodiscard]] bool bias() const { return bias_; }
 

@@ -97,6 +97,7 @@ class Multiclass {
     scorer_.validate(x);
     Matrix<double> scores(1, labels());
     scorer_.score(w, x, scores.values().data());
+    validate_scores(scores.values());
     return scores;
   }
 

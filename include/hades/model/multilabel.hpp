@@ -122,6 +122,8 @@ class Multilabel {
     scorer_.validate(x);
     std::vector<double> gains(labels());
     scorer_.score(w, x, gains.data());
+    validate_scores(gains);
+    validate_scores({w.data() + scorer_.end(), w.data() + dimension()});
     if (allowed.rows() > 0) {
       Matrix<double> masked(labels(), 2);
       apply_mask(allowed, masked);

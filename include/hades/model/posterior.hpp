@@ -22,15 +22,20 @@ class Posterior {
     apply_mask(allowed, penalties);
     for (int part = 0; part < sums_.nodes(); ++part) {
       sums_.scores(part) += penalties.row(part);
+      const double highest = sums_.scores(part).maxCoeff();
+      sums_.scores(part).array() -= highest;
+      offset_ += highest;
     }
     sums_.solve();
-    require(std::isfinite(sums_.log_z()), "a score is not finite");
+    require(std::isfinite(log_z()), "a score is not finite");
     marginals_ = Matrix<double>(sums_.marginals().view().leftCols(sums_.labels()));
   }
 
   /// False on a graph with cycles, where all figures are the Bethe approximation.
   [[nodiscard]] bool exact() const { return sums_.exact(); }
-  [[nodiscard]] double log_z() const { return sums_.log_z(); }
+  /// False if that approximation's messages did not settle. Its figures may then be far off.
+  [[nodiscard]] bool converged() const { return sums_.converged(); }
+  [[nodiscard]] double log_z() const { return offset_ + sums_.log_z(); }
 
   /// One row per part and one column per label.
   [[nodiscard]] const Matrix<double>& marginals() const { return marginals_; }
@@ -41,7 +46,7 @@ class Posterior {
     for (const int label : labels) {
       validate_label(label, sums_.labels());
     }
-    return std::min(0.0, sums_.score(labels) - log_z());
+    return std::min(0.0, sums_.score(labels) - sums_.log_z());
   }
 
   /// The most probable label of each part, which minimises the expected number of wrong parts.
@@ -56,6 +61,9 @@ class Posterior {
  private:
   detail::ScaledSumProduct sums_;
   Matrix<double> marginals_;
+  /// The sum of each part's highest score. It is kept out of `sums_`, where one huge score would
+  /// round away the others.
+  double offset_ = 0;
 };
 
 }  // namespace hades

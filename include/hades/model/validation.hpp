@@ -26,6 +26,13 @@ inline void validate_entries(std::span<const SparseEntry> entries, int features)
   }
 }
 
+/// Features are checked as they come in. Checking the scores, and not each weight, keeps the cost
+/// of a prediction to that of its features.
+inline void validate_scores(std::span<const double> scores) {
+  require(ConstVectorView<double>(scores.data(), std::ssize(scores)).allFinite(),
+          "a score is not finite; is a weight NaN or infinite?");
+}
+
 /// Throws unless a model of `count` weights can be indexed by an int.
 inline int checked_weight_count(double count) {
   require(count <= std::numeric_limits<int>::max(), "the model would have ", count,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 
 #include <hades/core/archive.hpp>
@@ -41,6 +42,16 @@ struct Adaptive {
     return *this == Adaptive{}
                ? "adaptive"
                : concatenate("adaptive=", probe_rate, ',', probes_per_decision, ',', coarse_margin);
+  }
+
+  /// Without probes the run would never leave the coarsest level.
+  void validate() const {
+    require<OptionError>(probe_rate > 0 && probe_rate <= 1,
+                         "the probe rate must be in (0, 1], not ", probe_rate);
+    require<OptionError>(probes_per_decision >= 1,
+                         "the probes per decision must be at least 1, not ", probes_per_decision);
+    require<OptionError>(coarse_margin > 0 && std::isfinite(coarse_margin),
+                         "the coarse margin must be positive, not ", coarse_margin);
   }
 
   bool operator==(const Adaptive&) const = default;

@@ -34,6 +34,11 @@ struct Composed {
     return left + (left.empty() || right.empty() ? "" : "+") + right;
   }
 
+  void validate() const {
+    validate_schedule(first);
+    validate_schedule(second);
+  }
+
   int first_level(const Shared& shared, const State& state, const Visit& visit) const {
     return std::max<int>(first.first_level(shared.first, state.first, visit),
                          second.first_level(shared.second, state.second, visit));

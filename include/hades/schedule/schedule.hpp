@@ -74,6 +74,14 @@ template <Schedule S>
   }
 }
 
+/// Calls a schedule's optional `validate()`, which throws if its parameters make no sense.
+template <Schedule S>
+void validate_schedule(const S& schedule) {
+  if constexpr (requires { schedule.validate(); }) {
+    schedule.validate();
+  }
+}
+
 /// Gives any schedule the members of one that shares, so that callers need only that form.
 template <Schedule S>
 struct Sharing {
@@ -83,6 +91,7 @@ struct Sharing {
   S schedule;
 
   [[nodiscard]] std::string name() const { return schedule_name(schedule); }
+  void validate() const { validate_schedule(schedule); }
 
   int first_level(const Shared& /*shared*/, const State& state, const Visit& visit) const {
     return schedule.first_level(state, visit);

@@ -105,6 +105,8 @@ struct Stubr {
 struct Rpl {
   struct State {
     int level = 0;
+
+    void visit_state(Archive& archive) { archive.counter(level); }
   };
 
   static std::string name() { return "rpl"; }

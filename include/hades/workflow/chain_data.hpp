@@ -50,10 +50,10 @@ namespace detail {
                                                             const ModelOptions& options = {},
                                                             const ChainDataOptions& chain = {},
                                                             const Group& group = {}) {
-  detail::Collector<ChainCrf> data{group.share(), max_chain_labels};
+  detail::Collector<ChainCrf> data{group, detail::wants_scaling(options), max_chain_labels};
   const Vocabulary& vocabulary = data.vocabulary;
   TextFormat format;
-  detail::read_each(paths, data.count, [&](const std::filesystem::path& path) {
+  data.read_files(paths, [&](const std::filesystem::path& path) {
     TextReader reader(path);
     if (data.count == 0) {
       format = choose_format(reader, chain.input);
@@ -82,7 +82,8 @@ namespace detail {
           std::move(data.vocabulary),
           std::move(format),
           error_cost,
-          group};
+          group,
+          data.digest.value()};
 }
 
 }  // namespace hades

@@ -85,18 +85,22 @@ class ChainTagger {
 
   void add_scores(std::span<const AttributeSequence::Attribute> attributes, const int* numbers,
                   VectorView<double> scores) const {
+    // Features are floats in training.
+    const auto value_at = [&](std::size_t index) {
+      return static_cast<float>(attributes[index].value);
+    };
     for_each_panel(static_cast<int>(scores.size()), [&](auto sum, int first) {
       sum.load(&scores[first]);
       for (std::size_t index = 0; index < attributes.size(); ++index) {
         const Record& record = records_[numbers[index] + 1];
-        sum.add(&long_rows_[record.long_row * scores.size() + first], attributes[index].value);
+        sum.add(&long_rows_[record.long_row * scores.size() + first], value_at(index));
       }
       sum.store(&scores[first]);
     });
     for (std::size_t index = 0; index < attributes.size(); ++index) {
       const Record& record = records_[numbers[index] + 1];
       for (int cell = 0; cell < short_cells; ++cell) {
-        scores[record.labels[cell]] += attributes[index].value * record.weights[cell];
+        scores[record.labels[cell]] += value_at(index) * record.weights[cell];
       }
     }
   }

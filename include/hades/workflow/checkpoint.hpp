@@ -19,11 +19,13 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <variant>
 
 #include <boost/crc.hpp>
 
 #include <hades/core/checkpoint.hpp>
 #include <hades/io/container.hpp>
+#include <hades/io/detail/file_lock.hpp>
 
 namespace hades {
 
@@ -31,9 +33,7 @@ namespace detail {
 
 /// The CBOR that stands before the state: {"kind": "checkpoint", "state": `size` bytes}.
 [[nodiscard]] inline std::string checkpoint_opening(std::uint64_t size) {
-  std::string opening =
-      "\xa2\x64kind\x6a"
-      "checkpoint\x65state\x5b";
+  std::string opening = std::string(checkpoint_kind) + "\x65state\x5b";
   for (int shift = 56; shift >= 0; shift -= 8) {
     opening += static_cast<char>(size >> shift);
   }
@@ -67,11 +67,7 @@ inline void write_state(const std::filesystem::path& path, const StateVisitor& v
 /// A checkpoint's file that has passed its checksum.
 class StateFile {
  public:
-  explicit StateFile(const std::filesystem::path& path)
-      : path_(path), file_(std::fopen(path.c_str(), "rb")) {
-    if (!file_) {
-      fail_to("read", path);
-    }
+  explicit StateFile(const std::filesystem::path& path) : path_(path), file_(open_to_read(path)) {
     if (!is_sound()) {
       const Container other(path);  // It names most faults.
       fail(path.string(), ": its kind is '", other.kind(), "', expected a checkpoint");
@@ -79,14 +75,13 @@ class StateFile {
   }
 
   void visit(const StateVisitor& visitor) const {
-    try {
+    const auto visit_state = [&] {
       require(std::fseek(file_.get(), static_cast<long>(start_), SEEK_SET) == 0, "cannot read");
       Archive archive([this](std::span<char> bytes) { require(read(bytes), "cannot read"); },
                       size_);
       visitor(archive);
-    } catch (const Error& error) {
-      fail(path_.string(), ": ", error.what());
-    }
+    };
+    blaming(visit_state, path_.string());
   }
 
  private:
@@ -126,6 +121,22 @@ class CheckpointFiles : public CheckpointStore {
  public:
   explicit CheckpointFiles(std::filesystem::path path) : path_(std::move(path)) {}
 
+  /// Rank 0 locks for all.
+  std::shared_ptr<void> lock(const Group& group) override {
+    std::shared_ptr<void> held = lock_.lock();
+    if (!held) {
+      file_.reset();  // Another run may have saved since.
+      group.together([&] {
+        require<OptionError>(!is_stream(path_), path_.string(),
+                             ": a checkpoint is read back, so it must be a regular file");
+        held = group.leads() ? std::shared_ptr<void>(std::make_shared<FileLock>(path_))
+                             : std::make_shared<std::monostate>();
+      });
+      lock_ = held;
+    }
+    return held;
+  }
+
   bool load(const Group& group, const StateVisitor& visitor) override {
     return group.together([&] {
       if (!file_) {
@@ -163,6 +174,7 @@ class CheckpointFiles : public CheckpointStore {
     std::uint64_t token = 0;   ///< Random, to tell one run from another.
 
     bool operator==(const Stamp&) const = default;
+    void visit_state(Archive& archive) { archive(ranks, number, token); }
   };
 
   static StateVisitor stamped(Stamp stamp, const StateVisitor& visitor) {
@@ -187,13 +199,13 @@ class CheckpointFiles : public CheckpointStore {
       remove_drafts(path_of(group, number));
     }
     Stamp stamp;
-    if (group.leads() && std::filesystem::exists(path_)) {
+    if (group.leads() && has_content(path_)) {
       file_ = std::make_unique<StateFile>(path_);
       file_->visit([&](Archive& archive) {
         archive(stamp);
         archive.check(stamp.number > 0, "the number of the save");
         require(stamp.ranks == group.size(), "the checkpoint was made with ranks '", stamp.ranks,
-                "', not '", group.size(), "'", Checkpoint::remedy);
+                "', not '", group.size(), "'", start_afresh);
       });
     }
     latest_ = group.gather_values(stamp).front();
@@ -203,6 +215,7 @@ class CheckpointFiles : public CheckpointStore {
   }
 
   std::filesystem::path path_;
+  std::weak_ptr<void> lock_;
   Stamp latest_;
   std::unique_ptr<StateFile> file_;  ///< This rank's part of `latest_`, once it has been opened.
 };
@@ -211,7 +224,7 @@ class CheckpointFiles : public CheckpointStore {
 
 /// A checkpoint at `path`, saved after every `interval` seconds of training and when a run ends.
 /// If the file exists, a learner resumes from it, or throws and leaves it whole if it is from other
-/// data or options. It serves one run at a time.
+/// data or options, or if another run is using it. The object itself serves one run at a time.
 [[nodiscard]] inline Checkpoint checkpoint_file(std::filesystem::path path,
                                                 double interval = Checkpoint::default_interval) {
   return Checkpoint(std::make_shared<detail::CheckpointFiles>(std::move(path)), interval);

@@ -157,25 +157,34 @@ inline std::string level_table(const Comparison& comparison) {
       "}\n");
 }
 
+/// The file `NAME-seedN.csv` of each of the contenders' `names`, for one seed.
+[[nodiscard]] inline std::vector<std::string> trace_file_names(std::vector<std::string> names,
+                                                               std::uint64_t seed) {
+  const auto is_unsafe = [](unsigned char letter) {
+    return std::isalnum(letter) == 0 &&
+           std::string_view("+=.-").find(letter) == std::string_view::npos;
+  };
+  for (auto name = names.begin(); name != names.end(); ++name) {
+    std::ranges::replace_if(*name, is_unsafe, '_');
+    while (std::find(names.begin(), name, *name) != name) {
+      *name += '_';
+    }
+  }
+  for (std::string& name : names) {
+    name += concatenate("-seed", seed, ".csv");
+  }
+  return names;
+}
+
 /// Writes `index.html` and `NAME-seedN.csv` into `folder`, which is made if need be.
 inline void write_comparison(const Comparison& comparison, const std::filesystem::path& folder) {
   make_folder(folder);
-  std::vector<std::string> stems;
+  std::vector<std::string> names;
   for (const Comparison::Entry& entry : comparison.entries) {
-    std::string stem = entry.name;
-    std::ranges::replace_if(
-        stem,
-        [](unsigned char letter) {
-          return std::isalnum(letter) == 0 &&
-                 std::string_view("+=.-").find(letter) == std::string_view::npos;
-        },
-        '_');
-    while (std::ranges::count(stems, stem) > 0) {
-      stem += '_';
-    }
-    stems.push_back(stem);
+    const std::size_t index = names.size();
+    names.push_back(entry.name);
     for (std::size_t run = 0; run < entry.traces.size(); ++run) {
-      write_file(folder / concatenate(stem, "-seed", comparison.first_seed + run, ".csv"),
+      write_file(folder / trace_file_names(names, comparison.first_seed + run)[index],
                  trace_csv(entry.traces[run]));
     }
   }

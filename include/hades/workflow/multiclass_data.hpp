@@ -68,7 +68,7 @@ namespace detail {
 [[nodiscard]] inline TrainingData<Multiclass> read_multiclass_data(
     const Paths& paths, const ModelOptions& options = {},
     const std::filesystem::path& cost_file = {}, const Group& group = {}) {
-  auto data = detail::read_items<Multiclass>(paths, group.share(), detail::class_of);
+  auto data = detail::read_items<Multiclass>(paths, options, group, detail::class_of);
   const Vocabulary& vocabulary = data.vocabulary;
   MulticlassOptions model{.labels = vocabulary.labels.size(),
                           .dense_features = vocabulary.dense_features(),
@@ -86,7 +86,8 @@ namespace detail {
           std::move(data.vocabulary),
           {},
           error_cost,
-          group};
+          group,
+          data.digest.value()};
 }
 
 }  // namespace hades

@@ -75,7 +75,7 @@ inline void set_multilabel_losses(ModelOptions options, const Dictionary& labels
 [[nodiscard]] inline TrainingData<Multilabel> read_multilabel_data(
     const Paths& paths, const ModelOptions& options = {}, LabelPairs pairs = LabelPairs::none,
     const Group& group = {}) {
-  auto data = detail::read_items<Multilabel>(paths, group.share(), detail::label_set_of);
+  auto data = detail::read_items<Multilabel>(paths, options, group, detail::label_set_of);
   const Vocabulary& vocabulary = data.vocabulary;
   require(vocabulary.labels.size() > 0, paths.front().string(), ": no example has a label");
   require(data.entries > 0, paths.front().string(),
@@ -99,7 +99,8 @@ inline void set_multilabel_losses(ModelOptions options, const Dictionary& labels
           std::move(data.vocabulary),
           {},
           error_cost,
-          group};
+          group,
+          data.digest.value()};
 }
 
 }  // namespace hades

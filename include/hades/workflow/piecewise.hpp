@@ -7,8 +7,8 @@
 #include <optional>
 #include <span>
 
+#include <hades/learn/detail/resume/stages.hpp>
 #include <hades/learn/lbfgs.hpp>
-#include <hades/learn/stages.hpp>
 #include <hades/model/graph_crf.hpp>
 
 namespace hades {
@@ -19,8 +19,10 @@ template <class Solver, Executor E = Serial>
 [[nodiscard]] Result train_piecewise(const GraphCrf<Solver>& crf,
                                      std::span<const GraphExample> examples, LbfgsOptions options,
                                      const E& executor = {}, const Observer& observer = {}) {
-  detail::Stages stages(options.checkpoint.with_settings({{"solver", "piecewise"}}),
-                        group_of(executor), crf.dimension());
+  detail::Stages stages(
+      "piecewise stages",
+      options.checkpoint.with_settings({{"piecewise training", true}}, Chooser::learner),
+      group_of(executor), crf.dimension());
   Result unary;
   const auto train_stage = [&](GraphCriterion criterion) {
     const auto watch = [&](Progress progress) {

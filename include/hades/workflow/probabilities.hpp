@@ -19,7 +19,8 @@ namespace hades {
   const Matrix<double>& marginals = posterior.marginals();
   nlohmann::ordered_json line{{"probability", std::exp(log_probability)},
                               {"log_probability", log_probability},
-                              {"exact", posterior.exact()}};
+                              {"exact", posterior.exact()},
+                              {"converged", posterior.converged()}};
   for (const int label : labels) {
     line["labels"].push_back(name_of_label(label));
   }

@@ -25,7 +25,7 @@ namespace hades {
 namespace detail {
 
 /// Raise it whenever the same files and options come to give other features.
-inline constexpr int feature_revision = 1;
+inline constexpr int feature_revision = 2;
 
 class Fingerprint {
  public:

@@ -181,6 +181,7 @@ namespace detail {
   const Legend& legend = images.legend();
   std::ignore =
       detail::connected_classes(options.connected, legend);  // Fails before the long work.
+  images.require_same_copies(group, threads);
   FeatureExtractor extractor =
       fit_to_files(options.features, images.files(), sources.cache, threads, group);
   std::vector<LabelledGraph> graphs = extract_all(images, extractor, threads, group);

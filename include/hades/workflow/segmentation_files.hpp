@@ -3,12 +3,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
+#include <hades/core/detail/digest.hpp>
 #include <hades/core/gather.hpp>
 #include <hades/exec/threads.hpp>
 #include <hades/io/image_list.hpp>
@@ -16,6 +19,7 @@
 #include <hades/io/label_image.hpp>
 #include <hades/io/npy.hpp>
 #include <hades/vision/appearance.hpp>
+#include <hades/workflow/same_copies.hpp>
 
 namespace hades {
 
@@ -51,11 +55,13 @@ class LabelledImages {
                           const Threads& threads = Threads{})
       : legend_(std::move(expected)), sources_(sources) {
     require<OptionError>(!lists.empty(), "no list of images was given");
+    first_list_ = lists.front();
     const bool is_scored = !legend_.empty();
     for (const std::filesystem::path& path : lists) {
       ImageList list = read_image_list(path);
       legend_files_.push_back(list.legend_file);
       adopt_legend(list.legend, path, &path == lists.data());
+      folders_.merge(data_folders(list.images, path));
       drop_unlabelled(list.images, path);
       images_.insert(images_.end(), list.images.begin(), list.images.end());
     }
@@ -90,14 +96,31 @@ class LabelledImages {
   [[nodiscard]] const Legend& legend() const { return legend_; }
   [[nodiscard]] const ImageSources& sources() const { return sources_; }
 
-  /// Every file that the lists lead to, none of which an output may replace.
-  [[nodiscard]] std::vector<std::filesystem::path> paths() const {
-    std::vector<std::filesystem::path> all = legend_files_;
-    for (const ImageFiles& files : images_) {
-      all.insert(all.end(), {files.image, files.labels});
-      all.insert(all.end(), files.maps.begin(), files.maps.end());
+  /// Where each list's class list is, or would be.
+  [[nodiscard]] std::span<const std::filesystem::path> class_lists() const { return legend_files_; }
+  /// The `data_folders` of all lists.
+  [[nodiscard]] const std::set<std::filesystem::path>& folders() const { return folders_; }
+
+  /// Collective. Throws unless every rank has the same classes, and the same files in the same
+  /// order.
+  void require_same_copies(const Group& group, const Threads& threads) const {
+    if (group.size() == 1) {
+      return;
     }
-    return all;
+    detail::require_same_copies(group, first_list_, digest_of_names());
+    detail::require_same_copies(group, legend_files_.front(), digest_of_legend());
+    std::vector<std::filesystem::path> paths;
+    for (const ImageFiles& files : images_) {
+      paths.insert(paths.end(), {files.image, files.labels});
+      paths.insert(paths.end(), files.maps.begin(), files.maps.end());
+    }
+    std::vector<std::uint64_t> digests(paths.size());
+    threads.for_each(static_cast<int>(paths.size()), [&](int index, int /*worker*/) {
+      detail::Digest digest;
+      digest.add(read_file(paths[index]));
+      digests[index] = digest.value();
+    });
+    detail::require_same_copies(group, paths, digests);
   }
 
   [[nodiscard]] Labelling read_labels(int index) const {
@@ -123,6 +146,26 @@ class LabelledImages {
   }
 
  private:
+  [[nodiscard]] std::uint64_t digest_of_names() const {
+    detail::Digest digest;
+    for (const ImageFiles& files : images_) {
+      digest.add(files.name);
+      digest.add(files.maps.size());
+    }
+    return digest.value();
+  }
+
+  [[nodiscard]] std::uint64_t digest_of_legend() const {
+    detail::Digest digest;
+    for (const std::vector<LegendEntry>& entries : {legend_.classes, legend_.voids}) {
+      for (const auto& [index, name, colour] : entries) {
+        const auto [red, green, blue] = colour.value_or(Rgb{});
+        digest.add(concatenate(index, ' ', colour.has_value(), red, green, blue, name));
+      }
+    }
+    return digest.value();
+  }
+
   /// What the model or any of the lists declares void is void in all of them.
   void adopt_legend(const Legend& found, const std::filesystem::path& list, bool is_first) {
     require(!found.empty() || !legend_.empty(), list.string(),
@@ -186,6 +229,8 @@ class LabelledImages {
   std::vector<ImageFiles> images_;
   Legend legend_;
   std::vector<std::filesystem::path> legend_files_;
+  std::filesystem::path first_list_;
+  std::set<std::filesystem::path> folders_;
   ImageSources sources_;
   std::vector<detail::LabelReading> readings_;  ///< Of each image's label file.
   detail::LabelCensus census_;

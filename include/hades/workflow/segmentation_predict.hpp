@@ -7,11 +7,13 @@
 #include <mutex>
 #include <numeric>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <hades/workflow/output_guard.hpp>
 #include <hades/workflow/probabilities.hpp>
 #include <hades/workflow/segmentation_model.hpp>
 
@@ -102,45 +104,50 @@ struct PredictionFolder {
   bool overlays = false;
   bool max_marginal = false;  ///< Each region's likeliest class, not the best labelling.
   std::filesystem::path probabilities{};  ///< A file for a line of JSON per image, if not empty.
+  bool force = false;  ///< Whether an output may replace a file that is no earlier one of its sort.
 
+  /// A stream, such as a pipe or /dev/null, stands in for every file of the folder.
   [[nodiscard]] std::filesystem::path labels_of(const ImageFiles& files) const {
-    return path / (files.name + ".png");
+    return detail::is_stream(path) ? path : path / (files.name + ".png");
   }
   [[nodiscard]] std::filesystem::path overlay_of(const ImageFiles& files) const {
-    return path / "overlays" / (files.name + ".jpg");
+    return detail::is_stream(path) ? path : path / "overlays" / (files.name + ".jpg");
   }
 };
 
 namespace detail {
 
-/// Makes the folders, and throws if an output cannot be written, or would replace an image, a true
-/// label image or another image's output.
-inline void prepare_outputs(std::span<const ImageFiles> images, const PredictionFolder& folder) {
-  std::map<std::filesystem::path, std::filesystem::path> users;  // A file, and the image it is for.
-  for (const ImageFiles& files : images) {
-    users[resolved(files.image)].clear();
-    if (!files.labels.empty()) {
-      users[resolved(files.labels)].clear();
+/// Throws if an output breaks the guard's rule or cannot be written, or if two images would share
+/// one. Only then does it make the folders.
+inline void prepare_outputs(std::span<const ImageFiles> images, const PredictionFolder& folder,
+                            OutputGuard guard) {
+  const bool is_one_picture = images.size() == 1 && !folder.overlays;
+  require<OptionError>(is_one_picture || !is_stream(folder.path) || is_null_device(folder.path),
+                       folder.path.string(), ": several pictures need a folder");
+  std::map<std::filesystem::path, std::filesystem::path> image_of_output;
+  const auto admit = [&](const std::filesystem::path& output, const ImageFiles& files) {
+    const auto [known, is_new] = image_of_output.try_emplace(output, files.image);
+    require(known->second == files.image || is_null_device(output), output.string(), ": both ",
+            known->second.string(), " and ", files.image.string(),
+            " would be written to this file");
+    if (is_new) {
+      guard.admit(output, OutputSort::picture());
     }
-  }
-  const auto claim = [&](const std::filesystem::path& output, const ImageFiles& files) {
-    make_folder(output.parent_path());
-    const auto& user = users.try_emplace(resolved(output), files.image).first->second;
-    require<OptionError>(!user.empty(), output.string(),
-                         ": this file belongs to the data, so it cannot be an output");
-    require(user == files.image, output.string(), ": both ", user.string(), " and ",
-            files.image.string(), " would be written to this file");
-    require_writable(output);
   };
   for (const ImageFiles& files : images) {
-    claim(folder.labels_of(files), files);
+    admit(folder.labels_of(files), files);
     if (folder.overlays) {
-      claim(folder.overlay_of(files), files);
+      admit(folder.overlay_of(files), files);
     }
   }
   if (!folder.probabilities.empty()) {
-    require<OptionError>(!users.contains(resolved(folder.probabilities)),
-                         folder.probabilities.string(), ": this file is an image or its labels");
+    guard.admit(folder.probabilities, OutputSort::probabilities());
+  }
+  for (const std::filesystem::path& output : std::views::keys(image_of_output)) {
+    make_folder(absolute(output).parent_path());
+    require_writable(output);
+  }
+  if (!folder.probabilities.empty()) {
     require_writable(folder.probabilities);
   }
 }
@@ -167,7 +174,12 @@ inline int predict_files(const SegmentationModel& model, const std::filesystem::
                          const Threads& threads = Threads{}) {
   std::vector<ImageFiles> images = find_images(data);
   attach_feature_maps(images, sources.feature_maps);
-  detail::prepare_outputs(images, folder);
+  OutputGuard guard(folder.force);
+  guard.spare(data);
+  for (const std::filesystem::path& data_folder : data_folders(images, data)) {
+    guard.spare_folder(data_folder);
+  }
+  detail::prepare_outputs(images, folder, std::move(guard));
   const int count = static_cast<int>(images.size());
 
   const FilePredictor predict(model, sources.cache);
@@ -187,13 +199,13 @@ inline int predict_files(const SegmentationModel& model, const std::filesystem::
   }
   threads.for_each(count, [&](int index, int /*worker*/) {
     const ImageFiles& files = images[index];
-    write_file(folder.labels_of(files), label_files[index]);
     if (folder.overlays) {
       const LabelImage labels =
           interpret_labels(detail::decode_label_file(label_files[index]), model.legend()).labels;
-      write_file(folder.overlay_of(files),
-                 encode_jpeg(overlay(read_image(files.image), labels, model.legend())));
+      const Image tinted = overlay(read_image(files.image), labels, model.legend());
+      write_file(folder.overlay_of(files), detail::marked_as_predicted(encode_jpeg(tinted)));
     }
+    write_file(folder.labels_of(files), detail::marked_as_predicted(label_files[index]));
   });
   return count;
 }

@@ -27,6 +27,7 @@ namespace hades {
                            unary_only == options.unary_only,
                        "the model to start from has other features, superpixels or edges; repeat "
                        "the options that it was trained with");
+  images.require_same_copies(group, threads);
   return make_segmentation_data(images.legend(), encoder.extractor,
                                 extract_all(images, encoder.extractor, threads, group), options,
                                 threads, group);

@@ -108,7 +108,8 @@ class TextModel {
     validate_weights(weights_, problem_.dimension());
     require(view(weights_).allFinite(), "a weight is not finite");
     if constexpr (is_chain) {
-      if (!vocabulary_.dense && detail::ChainTagger::suits(problem_)) {
+      if (!vocabulary_.dense && vocabulary_.scaling.changes_nothing() &&
+          detail::ChainTagger::suits(problem_)) {
         tagger_.emplace(problem_, weights_);
       }
     }
@@ -121,6 +122,8 @@ class TextModel {
       Vocabulary vocabulary{detail::load_names(saved.at("labels")),
                             detail::load_names(saved.at("attributes")),
                             saved.at("dense").get<bool>()};
+      vocabulary.scaling =
+          FeatureScaling::load(saved.value("scaling", Json()), vocabulary.attributes.size());
       P problem = Task::load(saved.at("problem"), vocabulary);
       return TextModel(std::move(problem), std::move(vocabulary),
                        detail::load_format(saved.at("format"), is_chain),
@@ -134,6 +137,7 @@ class TextModel {
     saved["format"] = detail::save_format(format_);
     saved["labels"] = detail::save_names(vocabulary_.labels);
     saved["attributes"] = detail::save_names(vocabulary_.attributes);
+    saved["scaling"] = vocabulary_.scaling.save();
     saved["weights"] = pack(weights_);
     write_container(path, saved);
   }
@@ -143,7 +147,8 @@ class TextModel {
   [[nodiscard]] const TextFormat& format() const { return format_; }
   [[nodiscard]] Weights weights() const { return weights_; }
 
-  /// The problem's input for named attributes. Those unseen in training are left out.
+  /// The problem's input for named attributes, scaled as in training. Those unseen in training are
+  /// left out.
   [[nodiscard]] InputOf<P> encode(const AttributeSequence& source) const {
     return std::invoke(Task::encode, vocabulary_, source);
   }

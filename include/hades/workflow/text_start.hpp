@@ -13,12 +13,15 @@ namespace hades {
 
 namespace detail {
 
-/// Copies the weights whose label and attribute have the same names in both models.
+/// Copies the weights whose label and attribute have the same names in both models, and converts
+/// them from the old model's scaling to the new one's.
 class WeightTransfer {
  public:
   WeightTransfer(const Vocabulary& old, Weights old_weights, const Vocabulary& fresh, int dimension)
       : weights(dimension),
         old_weights_(old_weights),
+        old_scaling_(old.scaling),
+        scaling_(fresh.scaling),
         old_labels_(numbers_in(old.labels, fresh.labels)),
         old_attributes_(numbers_in(old.attributes, fresh.attributes)) {}
 
@@ -73,17 +76,41 @@ class WeightTransfer {
   }
 
   void copy(const LabelScorer& old, const LabelScorer& fresh) {
-    for (int attribute = 0; attribute < std::ssize(old_attributes_); ++attribute) {
-      if (const int old_attribute = old_attributes_[attribute];
-          old_attribute != Dictionary::absent) {
-        for_each_label([&](int old_label, int label) {
-          copy_weight(old.index(old_attribute, old_label), fresh.index(attribute, label));
-        });
-      }
-    }
     for_each_label([&](int old_label, int label) {
       copy_weight(old.bias_index(old_label), fresh.bias_index(label));
     });
+    for (int old_attribute = 0; old_attribute < old.features(); ++old_attribute) {
+      const double old_zero = old_scaling_.of(old_attribute).unlimited(0);
+      for_each_label([&](int old_label, int label) {
+        const int old_index = old_zero != 0 ? old.index(old_attribute, old_label) : none;
+        add_bias(fresh, label, old_index != none ? old_zero * old_weights_[old_index] : 0);
+      });
+    }
+    for (int attribute = 0; attribute < std::ssize(old_attributes_); ++attribute) {
+      if (old_attributes_[attribute] != Dictionary::absent) {
+        copy_attribute(old, fresh, attribute);
+      }
+    }
+  }
+
+  /// The slope in the attribute's value stays. What a value of 0 scores goes through the bias.
+  void copy_attribute(const LabelScorer& old, const LabelScorer& fresh, int attribute) {
+    const int old_attribute = old_attributes_[attribute];
+    const ColumnScale& scale = scaling_.of(attribute);
+    for_each_label([&](int old_label, int label) {
+      const int index = fresh.index(attribute, label);
+      copy_weight(old.index(old_attribute, old_label), index);
+      if (index != none) {
+        weights[index] *= old_scaling_.of(old_attribute).factor / scale.factor;
+        add_bias(fresh, label, -scale.unlimited(0) * weights[index]);
+      }
+    });
+  }
+
+  void add_bias(const LabelScorer& fresh, int label, double amount) {
+    if (fresh.bias() && amount != 0) {
+      weights[fresh.bias_index(label)] += amount;
+    }
   }
 
   void copy_weight(int old_index, int index) {
@@ -94,6 +121,8 @@ class WeightTransfer {
   }
 
   Weights old_weights_;
+  const FeatureScaling& old_scaling_;
+  const FeatureScaling& scaling_;
   std::vector<int> old_labels_;  ///< The old number of each new label, or Dictionary::absent.
   std::vector<int> old_attributes_;
 };

@@ -77,6 +77,7 @@ template <TextProblem P>
                                  .gap = default_text_gap,
                                  .likelihood_lambda = lambda * data.error_cost * 3 / 20},
                                 data.group);
+  task.digest = data.digest;
   task.training_accuracy = [&data](Weights w) {
     return evaluate(data.problem, w, data.examples, data.vocabulary.labels).accuracy;
   };

@@ -6,6 +6,7 @@
 #include <iomanip>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -86,6 +87,10 @@ class Tracer {
   Trace rows_;
 };
 
+namespace detail {
+inline constexpr std::string_view trace_columns = "seconds,passes,primal,dual,accuracy";
+}  // namespace detail
+
 /// Columns: seconds, passes, primal, dual, accuracy, and the oracle calls so far on each level,
 /// counted from the finest. A figure that is missing is an empty field.
 [[nodiscard]] inline std::string trace_csv(const Trace& trace) {
@@ -93,7 +98,7 @@ class Tracer {
     return value ? concatenate(',', std::setprecision(12), *value) : std::string(",");
   };
   const std::size_t levels = trace.empty() ? 0 : trace.back().levels.size();
-  std::string csv = "seconds,passes,primal,dual,accuracy";
+  std::string csv(detail::trace_columns);
   for (std::size_t depth = 0; depth < levels; ++depth) {
     csv += concatenate(",calls_at_depth_", depth);
   }

@@ -1,6 +1,7 @@
 // What the chain, multiclass and multilabel workflows share in turning files into a problem.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -9,12 +10,15 @@
 #include <string_view>
 #include <vector>
 
+#include <hades/core/detail/digest.hpp>
 #include <hades/core/gather.hpp>
 #include <hades/core/problem.hpp>
 #include <hades/io/attribute_sequence.hpp>
 #include <hades/model/hamming_loss.hpp>
 #include <hades/model/label_scorer.hpp>
+#include <hades/workflow/detail/raw_values.hpp>
 #include <hades/workflow/loss_name.hpp>
+#include <hades/workflow/same_copies.hpp>
 #include <hades/workflow/text_format.hpp>
 #include <hades/workflow/vocabulary.hpp>
 
@@ -27,6 +31,8 @@ struct ModelOptions {
   std::string loss = "hamming";  ///< "hamming", "normalized" or "balanced".
   bool bias = true;
   std::map<std::string, double> class_weights{};  ///< By label; they multiply the loss.
+  /// "auto" frees the features of their units, offsets and outliers; "none" takes them as they are.
+  std::string scale = "auto";
 };
 
 /// A problem, its training examples, and the names behind their numbers. In a group of several
@@ -39,6 +45,7 @@ struct TrainingData {
   TextFormat format{};
   double error_cost = 1;  ///< Roughly what the loss charges for one wrong part.
   Group group{};
+  std::uint64_t digest = 0;  ///< Of all that was read, whatever its spelling in the files.
 };
 
 namespace detail {
@@ -78,10 +85,18 @@ void read_each(const Paths& paths, const std::size_t& count, auto&& read) {
   return truth;
 }
 
+/// Whether the options ask for scaling. Throws if they name none that exists.
+[[nodiscard]] inline bool wants_scaling(const ModelOptions& options) {
+  require<OptionError>(options.scale == "auto" || options.scale == "none", "the scale is ",
+                       excerpt(options.scale), ", expected auto or none");
+  return options.scale == "auto";
+}
+
 /// Sees every example of the training files, and keeps those of one rank's share.
 template <StructuredProblem P>
 struct Collector {
-  Share share;
+  Group group;
+  bool scales = false;
   int max_labels = max_classes;
   std::vector<ExampleOf<P>> examples{};
   Vocabulary vocabulary{};
@@ -91,6 +106,18 @@ struct Collector {
   double tokens = 0;
   double entries = 0;
   std::vector<std::int64_t> label_counts{};
+  Digest digest{};
+
+  RawValues raw{};  ///< Only if it `scales`.
+
+  /// Calls read(path), which adds the file's examples, for each file. All ranks must find the same.
+  void read_files(const Paths& paths, auto&& read) {
+    read_each(paths, count, [&](const std::filesystem::path& path) {
+      require_file_for_each_rank(group, path);
+      group.together([&] { read(path); });
+      require_same_copies(group, path, digest.value());
+    });
+  }
 
   /// `truth_of(sequence, labels)` numbers its label or labels.
   void add(Located sequence, auto&& truth_of) {
@@ -100,20 +127,29 @@ struct Collector {
       sequence.fail(0, "there are more than ", max_labels,
                     " labels, which is the limit; are the labels where they are expected?");
     }
+    const int known_attributes = vocabulary.attributes.size();
     vocabulary.learn(source, example.input);
+    add_to_digest(source, example.input, known_attributes);
     tokens += source.length();
     entries += source.attributes().size();
     label_counts.resize(vocabulary.labels.size());
     for (const int label : labels_in(example.truth)) {
       ++label_counts[label];
     }
-    if (share.holds(count++)) {
+    if (group.share().holds(count++)) {
+      if (scales) {
+        raw.note(source);
+      }
       examples.push_back(std::move(example));
     }
   }
 
   /// Sorts the labels, and puts the features into their final form.
   void finish(bool may_be_dense) {
+    if (scales) {
+      vocabulary.scaling =
+          std::exchange(raw, {}).scale(examples, vocabulary.attributes.size(), tokens, group);
+    }
     if (may_be_dense) {
       vocabulary.choose_storage(tokens, entries);
     }
@@ -129,13 +165,33 @@ struct Collector {
       }
     }
   }
+
+  /// An attribute counts by its number, and by its name once, when it is new.
+  void add_to_digest(const AttributeSequence& source, const InputOf<P>& x, int known_attributes) {
+    digest.add(std::bit_cast<std::uint64_t>(source.weight));
+    digest.add(source.length());
+    for (int attribute = known_attributes; attribute < vocabulary.attributes.size(); ++attribute) {
+      digest.add(vocabulary.attributes.name(attribute));
+    }
+    for (int position = 0; position < source.length(); ++position) {
+      digest.add(source.label(position));
+      const SparseEntry* numbered = sparse_row(x, position).data();
+      std::uint64_t sum = 0;  // Its terms do not wait for each other.
+      for (const AttributeSequence::Attribute& attribute : source.attributes(position)) {
+        sum += mix_bits(std::bit_cast<std::uint64_t>(double{attribute.value}) ^
+                        mix_bits(numbered++->index));
+      }
+      digest.add(sum);
+    }
+  }
 };
 
 /// Reads libsvm files.
 template <StructuredProblem P>
-[[nodiscard]] Collector<P> read_items(const Paths& paths, Share share, auto&& truth_of) {
-  Collector<P> data{share};
-  read_each(paths, data.count, [&](const std::filesystem::path& path) {
+[[nodiscard]] Collector<P> read_items(const Paths& paths, const ModelOptions& options,
+                                      const Group& group, auto&& truth_of) {
+  Collector<P> data{group, wants_scaling(options)};
+  data.read_files(paths, [&](const std::filesystem::path& path) {
     read_libsvm(TextReader(path),
                 [&](const AttributeSequence& item) { data.add({path, item}, truth_of); });
   });

@@ -57,8 +57,8 @@ struct TrainingOptions {
   std::optional<int> cache_size{};
   bool time_levels = false;
   std::optional<int> shards{};  ///< By default, one per rank.
-  std::optional<std::string>
-      merge{};  ///< One of `merge_names`; "average" with `textbook` or `beta`.
+  /// "line-search", "add" or "average"; by default the last with `textbook` or `beta`.
+  std::optional<std::string> merge{};
   std::optional<double> beta{};
 
   // These are for `lbfgs` alone.
@@ -118,7 +118,8 @@ struct TrainingOptions {
                  .beta = beta.value_or(1),
                  .short_rounds = !textbook && !sample_fraction};
     if (merge) {
-      const auto* const name = std::ranges::find(merge_names, *merge);
+      constexpr auto merge_names = names_of(Merge{});
+      const auto name = std::ranges::find(merge_names, *merge);
       require<OptionError>(name != merge_names.end(), "the merge is '", *merge,
                            "', expected line-search, add or average");
       cut.merge = static_cast<Merge>(name - merge_names.begin());
@@ -126,6 +127,22 @@ struct TrainingOptions {
       cut.merge = Merge::average;
     }
     return cut;
+  }
+
+  /// The learner's settings for those tuning options that are set here.
+  [[nodiscard]] Settings given_tuning() const {
+    Settings settings;
+    const auto add = [&](const char* name, const auto& option) {
+      if (option) {
+        settings.push_back(Setting(name, *option).if_absent(*option));
+      }
+    };
+    add("sample fraction", sample_fraction);
+    add("batch size", batch_size == 0 ? std::nullopt : batch_size);
+    add("cache size", cache_size);
+    add("merge", merge);
+    add("beta", beta);
+    return settings;
   }
 
   /// Throws an OptionError for all that can be told without the data.

@@ -15,6 +15,7 @@
 #include <hades/io/text.hpp>
 #include <hades/model/dictionary.hpp>
 #include <hades/model/features.hpp>
+#include <hades/workflow/feature_scaling.hpp>
 
 namespace hades {
 
@@ -37,7 +38,8 @@ std::vector<int> add_all(Dictionary& names, std::size_t count, auto&& name_at) {
 struct Vocabulary {
   Dictionary labels{};
   Dictionary attributes{};
-  bool dense = false;  ///< Whether the attributes are the model's dense features.
+  bool dense = false;        ///< Whether the attributes are the model's dense features.
+  FeatureScaling scaling{};  ///< From the attributes' values to those features, or the sparse ones.
 
   [[nodiscard]] int dense_features() const { return dense ? attributes.size() : 0; }
   [[nodiscard]] int sparse_features() const { return dense ? 0 : attributes.size(); }
@@ -119,24 +121,36 @@ struct Vocabulary {
   }
 
   /// Unknown attributes have no weight, and are left out.
-  static void fill_row(std::span<const AttributeSequence::Attribute> token, const int* number,
-                       std::vector<SparseEntry>& row) {
+  void fill_row(std::span<const AttributeSequence::Attribute> token, const int* number,
+                std::vector<SparseEntry>& row) const {
+    if (scaling.changes_nothing()) {
+      list_known(token, number, row);
+    } else {
+      std::vector<RawEntry> raw;
+      list_known(token, number, raw);
+      scaling.apply(raw, row);
+    }
+  }
+
+  template <class Entry>
+  static void list_known(std::span<const AttributeSequence::Attribute> token, const int* number,
+                         std::vector<Entry>& row) {
     row.resize(token.size());
     std::size_t known = 0;
     for (const auto& attribute : token) {
-      row[known] = {*number, attribute.value};
+      row[known] = {*number, static_cast<decltype(Entry::value)>(attribute.value)};
       known += *number++ != Dictionary::absent ? 1 : 0;
     }
     row.resize(known);
   }
 
   /// Sets the sparse features of `x`, given the number of each attribute of each token.
-  static void fill(const AttributeSequence& source, std::span<const int> numbers, Features& x) {
+  void fill(const AttributeSequence& source, std::span<const int> numbers, Features& x) const {
     require(source.length() == 1, "an item is one token, not ", source.length());
     fill_row(source.attributes(), numbers.data(), x.sparse);
   }
 
-  static void fill(const AttributeSequence& source, std::span<const int> numbers, Sequence& x) {
+  void fill(const AttributeSequence& source, std::span<const int> numbers, Sequence& x) const {
     x.sparse.reserve(source.length(), numbers.size());
     std::vector<SparseEntry> row;
     for (int position = 0; position < source.length(); ++position) {

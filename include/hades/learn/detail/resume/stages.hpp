@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -14,16 +15,11 @@ namespace hades::detail {
 /// The checkpoint holds the results of the stages that are over, and the state of the next.
 class Stages {
  public:
-  Stages(const Checkpoint& checkpoint, const Group& group, std::size_t dimension)
-      : checkpoint_(checkpoint.with([this, dimension](Archive& archive) {
-          archive(finished_);
-          for (const Result& result : finished_) {
-            require(result.weights.size() == dimension, "the checkpoint was made on other data",
-                    Checkpoint::remedy);
-          }
-        })) {
-    resumes_ = checkpoint_.load(group, [](Archive& /*rest*/) {});
-  }
+  /// `name` tells these stages from others under the same checkpoint.
+  Stages(std::string name, const Checkpoint& checkpoint, const Group& group, std::size_t dimension)
+      : checkpoint_(checkpoint.locked(group).with_part(
+            std::move(name), [this, dimension](Archive& archive) { visit(archive, dimension); })),
+        resumes_(checkpoint_.load_parts(group)) {}
   Stages(const Stages&) = delete;
   Stages& operator=(const Stages&) = delete;
 
@@ -34,8 +30,7 @@ class Stages {
     }
     ++stage_;
     Result result = train(std::exchange(resumes_, false) ? checkpoint_ : checkpoint_.afresh());
-    if (result.termination == Termination::stop_requested ||
-        result.termination == Termination::time_limit) {
+    if (is_cut_short(result.termination)) {
       checkpoint_ = {};  // This stage is the one to resume, so no later one may save.
     }
     if (checkpoint_) {
@@ -45,10 +40,18 @@ class Stages {
   }
 
  private:
+  void visit(Archive& archive, std::size_t dimension) {
+    archive(finished_);
+    for (const Result& result : finished_) {
+      require(result.weights.size() == dimension, "the checkpoint was made on other data",
+              other_data_advice(archive.version()), start_afresh);
+    }
+  }
+
   std::vector<Result> finished_;
   Checkpoint checkpoint_;
+  bool resumes_;
   std::size_t stage_ = 0;
-  bool resumes_ = false;
 };
 
 }  // namespace hades::detail

@@ -82,9 +82,9 @@ class Checkpoints(CommandTest):
 
     def test_a_list_of_lambdas_that_is_cut_short_says_so(self):
         """The first lambda is solved at once, and the second takes for ever."""
-        lambdas = "--textbook --lambda 1000,1e-3,1e-4 --validation words.dat"
-        cut = self.stop(lambdas, signal.SIGUSR1, 0, gap=1e-9)
-        self.assertEqual(cut["unfinished_lambdas"], [1e-3, 1e-4])
+        lambdas = "--textbook --lambda 1000,1e-4,1e-5 --validation words.dat"
+        cut = self.stop(lambdas, signal.SIGUSR1, 0, gap=1e-3)
+        self.assertEqual(cut["unfinished_lambdas"], [1e-4, 1e-5])
 
     def test_a_checkpoint_in_use_is_refused(self):
         first = self.start(train("--gap 0 --max-passes 1e9 --checkpoint state"))

@@ -2,10 +2,11 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 
 # Both programs link the same compiled verbs.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
 add_library(hades_verbs STATIC ${sources})
 target_link_libraries(hades_verbs PRIVATE hades::io hades::lp CLI11::CLI11 fmt::fmt)
+target_include_directories(hades_verbs PRIVATE .)
 target_compile_definitions(hades_verbs PRIVATE HADES_VERSION="${PROJECT_VERSION}")
 # Parsing is no hot path, and CLI11 is slow to optimise.
 set_source_files_properties(grammar.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -17,9 +17,9 @@
 #include <hades/io/container.hpp>
 
 #include "commands.hpp"
-#include "connected.hpp"
-#include "infer.hpp"
-#include "kinds.hpp"
+#include "kinds/kinds.hpp"
+#include "verbs/connected.hpp"
+#include "verbs/infer.hpp"
 
 namespace hades::cli {
 namespace {

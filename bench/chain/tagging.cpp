@@ -10,7 +10,7 @@
 #include <benchmark/benchmark.h>
 
 #include <hades/learn/bcfw.hpp>
-#include <hades/workflow/text_model.hpp>
+#include <hades/workflow/text/model.hpp>
 
 namespace tagging {
 

@@ -5,7 +5,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include <hades/core/stopwatch.hpp>
+#include <hades/core/detail/stopwatch.hpp>
 #include <hades/inference/graph_cut.hpp>
 #include <hades/polytope/map_lp.hpp>
 
@@ -29,7 +29,7 @@ void add_to_mean(benchmark::State& state, const char* counter, double value) {
 
 /// Returns what `work` returns, and counts its time under the name `counter`.
 auto timed(benchmark::State& state, const char* counter, auto&& work) {
-  const Stopwatch clock;
+  const detail::Stopwatch clock;
   auto result = work();
   add_to_mean(state, counter, 1e3 * clock.seconds());
   return result;
@@ -44,7 +44,7 @@ Eigen::Array2d race_relaxations(int side, double sigma, double k, int seeds) {
   Eigen::Array2d seconds = Eigen::Array2d::Zero();
   for (int seed = 0; seed < seeds; ++seed) {
     const NoisyX x(side, sigma, k, seed);
-    const Stopwatch clock;
+    const detail::Stopwatch clock;
     const double bound = relax(x).lower_bound;
     const double own = clock.seconds();
     require(std::abs(bound - plain_relaxation(x.model())) <= 1e-4, "the two bounds differ");

@@ -10,9 +10,10 @@
 #include <utility>
 #include <vector>
 
+#include <hades/inference/detail/deadline.hpp>
 #include <hades/polytope/clp.hpp>
-#include <hades/polytope/local_polytope.hpp>
-#include <hades/polytope/separation.hpp>
+#include <hades/polytope/detail/map/local_polytope.hpp>
+#include <hades/polytope/detail/separation/separation.hpp>
 
 namespace hades::bench {
 
@@ -24,11 +25,12 @@ inline std::optional<LpRow> first_violated_row(const Topology& topology,
   std::ranges::sort(order, {}, [&](int node) { return std::pair(-y[node], node); });
   for (auto i = order.begin(); i != order.end() && y[*i] > 0.5; ++i) {
     detail::SeparatorFlow flow(topology, y, *i);
-    for (auto j = i + 1; j != order.end() && y[*i] + y[*j] > 1 + lp_tolerance; ++j) {
-      if (y[*i] + y[*j] - flow.solve(*j) > 1 + lp_tolerance) {
+    for (auto j = i + 1; j != order.end() && y[*i] + y[*j] > 1 + detail::lp_tolerance; ++j) {
+      if (y[*i] + y[*j] - flow.solve(*j) > 1 + detail::lp_tolerance) {
         LpRow row{{{*i}, {*j}}, 1};
         const auto on_side = [&](int node) { return flow.on_stray_side(node); };
-        const SeparatorCut cut = detail::SeparatorPruner(topology, *i).cut_around(*j, on_side);
+        const detail::SeparatorCut cut =
+            detail::SeparatorPruner(topology, *i).cut_around(*j, on_side);
         for (const int node : cut.separator) {
           row.add({node}, -1);
         }
@@ -41,10 +43,10 @@ inline std::optional<LpRow> first_violated_row(const Topology& topology,
 
 /// The optimum of the relaxation in which label 1 of a binary model is connected.
 inline double plain_relaxation(const PairwiseModel<double>& model) {
-  LpProblem program = LocalPolytope(model).program();
+  LpProblem program = detail::LocalPolytope(model).program();
   while (true) {
-    CuttingPlaneLp<ClpProgram> cold(program);
-    cold.solve(Deadline(no_time_limit));
+    detail::CuttingPlaneLp<ClpProgram> cold(program);
+    cold.solve(detail::Deadline(no_time_limit));
     const std::optional<LpRow> row =
         first_violated_row(model.topology(), cold.solution().first(model.node_count()));
     if (!row) {

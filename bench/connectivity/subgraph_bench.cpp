@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include <hades/core/stopwatch.hpp>
+#include <hades/core/detail/stopwatch.hpp>
 #include <hades/io/stp.hpp>
 #include <hades/polytope/connected_subgraph.hpp>
 
@@ -21,7 +21,7 @@ void heaviest_subgraphs() {
   for (const auto& file : std::filesystem::directory_iterator(HADES_DATA_DIR "/mwcs")) {
     if (file.path().extension() == ".stp") {
       const WeightedGraph graph = read_stp(file.path());
-      const Stopwatch clock;
+      const detail::Stopwatch clock;
       const auto found =
           max_weight_connected_subgraph(graph.topology, graph.weights, {.time_limit = 30});
       total += clock.seconds();
@@ -40,7 +40,7 @@ double seconds_to_prove(const Topology& graph) {
   for (double& weight : weights) {
     weight = random.below(3) == 0 ? random.uniform(0, 3) : -random.uniform(0.5, 1.5);
   }
-  const Stopwatch clock;
+  const detail::Stopwatch clock;
   require(max_weight_connected_subgraph(graph, weights, {.time_limit = 10}).optimal,
           "a generated graph was not proved");
   return clock.seconds();

@@ -13,8 +13,8 @@
 
 #include <benchmark/benchmark.h>
 
+#include <hades/core/detail/stopwatch.hpp>
 #include <hades/core/random.hpp>
-#include <hades/core/stopwatch.hpp>
 #include <hades/graph/pairwise_model.hpp>
 #include <hades/io/image.hpp>
 
@@ -102,7 +102,7 @@ inline std::optional<Instance> tsukuba_instance(benchmark::State& state, float c
 void race(benchmark::State& state, std::string_view job, auto&& ours, std::string_view peer,
           auto&& theirs, int parts = 1) {
   const auto keep_fastest = [](double& fastest, auto& work) {
-    const Stopwatch clock;
+    const detail::Stopwatch clock;
     work();
     fastest = std::min(fastest, clock.seconds());
   };

@@ -60,7 +60,7 @@ void bp_warm_call(benchmark::State& state) {
   const Instance instance = superpixel_instance(21);
   BeliefPropagation<float> solver({.label_every = sweeps});
   std::vector<float> messages;
-  const Stopwatch clock;
+  const detail::Stopwatch clock;
   for ([[maybe_unused]] const auto iteration : state) {
     benchmark::DoNotOptimize(solver.solve(instance.model, messages, sweeps).energy);
   }

@@ -27,7 +27,7 @@ void solve_grid(benchmark::State& state, std::string_view method, const MapSolve
   const double pixels = 1.0 * side * side;
   const double before = allocated_bytes();
   const Instance instance = grid_instance(side, side, labels, 15);
-  const Stopwatch clock;
+  const detail::Stopwatch clock;
   for ([[maybe_unused]] const auto iteration : state) {
     auto solver = prototype;
     benchmark::DoNotOptimize(solver.solve(instance.model).energy);
@@ -63,7 +63,7 @@ PairwiseModel<float> potts_model(const Topology& graph, int labels) {
 }
 
 double seconds_to_solve(auto solver, const PairwiseModel<float>& model) {
-  const Stopwatch clock;
+  const detail::Stopwatch clock;
   benchmark::DoNotOptimize(solver.solve(model).iterations);
   return clock.seconds();
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <hades/core/random.hpp>
-#include <hades/learn/monitor.hpp>
+#include <hades/learn/detail/monitor.hpp>
 
 #include "solver/race.hpp"
 
@@ -17,7 +17,7 @@ template <StructuredProblem P>
 Runner dense_bcfw_runner(const P& problem, Examples<P> examples, double lambda) {
   return [&problem, examples, lambda](std::uint64_t seed, const Observer& observer) {
     const auto count = static_cast<int>(examples.size());
-    Monitor monitor({.gap = 0}, observer);
+    detail::Monitor monitor({.gap = 0}, observer);
     Matrix<double> blocks(count, problem.dimension());
     std::vector<double> block_losses(count);
     std::vector<double> w(problem.dimension());

@@ -8,8 +8,8 @@
 #include <dlib/optimization/optimization_oca.h>
 #include <dlib/svm/structural_svm_problem.h>
 
-#include <hades/learn/decoder.hpp>
-#include <hades/learn/monitor.hpp>
+#include <hades/learn/detail/decoder.hpp>
+#include <hades/learn/detail/monitor.hpp>
 
 #include "solver/race.hpp"
 
@@ -25,7 +25,7 @@ struct RaceOver {};
 template <StructuredProblem P>
 class DlibProblem : public dlib::structural_svm_problem<DlibVector, DlibSparse> {
  public:
-  DlibProblem(const P& problem, Examples<P> examples, double lambda, Monitor& monitor)
+  DlibProblem(const P& problem, Examples<P> examples, double lambda, detail::Monitor& monitor)
       : examples_(examples), decoder_(problem, make_oracle(problem)), monitor_(&monitor) {
     set_c(1 / lambda);
     set_max_cache_size(0);
@@ -65,14 +65,14 @@ class DlibProblem : public dlib::structural_svm_problem<DlibVector, DlibSparse> 
   mutable detail::Decoder<P> decoder_;
   mutable SparseVector psi_;
   mutable int passes_ = 0;
-  Monitor* monitor_;
+  detail::Monitor* monitor_;
 };
 
 /// Runs until dlib's own bound on the absolute gap is `gap`, or the observer stops it.
 template <StructuredProblem P>
 Runner dlib_runner(const P& problem, Examples<P> examples, double lambda, double gap = 1e-9) {
   return [&problem, examples, lambda, gap](std::uint64_t /*seed*/, const Observer& observer) {
-    Monitor monitor({.gap = 0, .max_passes = 1e5}, observer);
+    detail::Monitor monitor({.gap = 0, .max_passes = 1e5}, observer);
     DlibProblem<P> adapted(problem, examples, lambda, monitor);
     adapted.set_epsilon(gap);
     DlibVector w;

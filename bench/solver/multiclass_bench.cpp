@@ -37,7 +37,7 @@ class Liblinear {
     const int width = scorer_.dense_features() + scorer_.sparse().rows();
     const problem data{count, width, labels_.data(), rows_.data(), -1};
     const parameter options{.solver_type = MCSVM_CS, .eps = tolerance, .C = 1 / (lambda * count)};
-    const Stopwatch clock;
+    const detail::Stopwatch clock;
     model* trained = ::train(&data, &options);
     const double seconds = clock.seconds();
 
@@ -55,7 +55,7 @@ class Liblinear {
   }
 
  private:
-  LabelScorer scorer_;
+  detail::LabelScorer scorer_;
   std::vector<std::vector<feature_node>> nodes_;
   std::vector<feature_node*> rows_;
   std::vector<double> labels_;

@@ -1,6 +1,6 @@
 // The OCR letters (folds 1 to 9, Hamming loss, no bias) on one thread, against textbook BCFW and
 // dlib, and on two threads against one.
-#include <hades/workflow/chain_data.hpp>
+#include <hades/workflow/text/chain_data.hpp>
 
 #include "solver/dense_bcfw.hpp"
 #include "solver/dlib_peer.hpp"
@@ -41,7 +41,7 @@ void to_a_certificate() {
   const Result result = Bcfw({.lambda = lambda, .stop = {.gap = 0, .absolute_gap = gap}})
                             .train(data.problem, data.examples);
   require(result.certified && *result.gap() <= gap, "the gap was not reached");
-  const Stopwatch clock;
+  const detail::Stopwatch clock;
   dlib_runner(data.problem, Examples<ChainCrf>(data.examples), lambda, gap)(0, {});
   print_figure("OCR, λ = 0.001, to a certified gap of 1e-4", result.seconds, "dlib",
                clock.seconds());

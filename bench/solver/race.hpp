@@ -8,7 +8,7 @@
 #include <benchmark/benchmark.h>
 
 #include <hades/exec/threads.hpp>
-#include <hades/workflow/compare.hpp>
+#include <hades/learn/compare_schedules.hpp>
 
 #include "figure.hpp"
 

@@ -29,7 +29,8 @@ void compare_schedules() {
               << " solver, seconds to 1% above the best primal\n";
     for (const auto& entry : comparison.entries) {
       std::cout << "  " << entry.name << '\t'
-                << hades::spread_text(entry.seconds_to(1.01 * comparison.best_primal())) << '\n';
+                << hades::detail::spread_text(entry.seconds_to(1.01 * comparison.best_primal()))
+                << '\n';
     }
   }
 }

@@ -67,7 +67,7 @@ void train_with_every_learner(const Shape& shape) {
     TrainingOptions options{.solver = std::string(solver), .time_limit = time_limit, .threads = 1};
     options.max_passes = options.has_bound() ? 1e6 : 20;
     const Result result = train(task, options).result;
-    const Stopwatch clock;
+    const detail::Stopwatch clock;
     benchmark::DoNotOptimize(crf.predict(result.weights, examples[0].input.graph()));
     const double prediction = clock.seconds();
     std::cout << std::setprecision(3) << "  " << solver << ": " << result.seconds << " s, "

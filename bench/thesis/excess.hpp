@@ -49,7 +49,7 @@ struct Excess {
   int others = 0;
   double losses = 0;
   double longest_squared = 0;
-  for_each_node_cost(model.loss, example.truth, [&](int atom, double cost) {
+  detail::for_each_node_cost(model.loss, example.truth, [&](int atom, double cost) {
     longest_squared =
         std::max<double>(longest_squared, graph.node_features.row(atom).squaredNorm());
     if (picked[groups[atom]] < 0) {

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include <hades/learn/bcfw.hpp>
+#include <hades/learn/trace.hpp>
 #include <hades/schedule/parse.hpp>
-#include <hades/workflow/segmentation_task.hpp>
-#include <hades/workflow/trace.hpp>
+#include <hades/workflow/segmentation/task.hpp>
 
 namespace hades::thesis {
 

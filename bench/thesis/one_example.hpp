@@ -8,7 +8,7 @@
 
 #include <hades/io/file.hpp>
 #include <hades/io/markup.hpp>
-#include <hades/workflow/line_chart.hpp>
+#include <hades/workflow/detail/line_chart.hpp>
 
 #include "experiment.hpp"
 #include "table.hpp"
@@ -83,11 +83,11 @@ inline void print_level_changes(const std::string& schedule, const std::vector<D
 
 [[nodiscard]] inline std::string decision_charts(const std::vector<Decision>& decisions) {
   const auto chart = [&](const char* title, bool logarithmic, auto figure) {
-    std::vector<LineChart::Point> points;
+    std::vector<detail::LineChart::Point> points;
     for (const Decision& decision : decisions) {
       points.push_back({decision.seconds, figure(decision.attempt)});
     }
-    LineChart lines("seconds", title, logarithmic);
+    detail::LineChart lines("seconds", title, logarithmic);
     lines.add_line(0, points);
     return lines.svg();
   };
@@ -124,8 +124,8 @@ inline void example_section(const Folders& folders) {
         concatenate("<h2>", schedule, "</h2>\n<div class='row'>", decision_charts(log), "</div>\n");
   }
   write_file(folders.output / "index.html",
-             html_page("Visits to the example " + experiment.name(subset.front()), html,
-                       "svg { width: 21em }\n"));
+             detail::html_page("Visits to the example " + experiment.name(subset.front()), html,
+                               "svg { width: 21em }\n"));
 }
 
 }  // namespace hades::thesis

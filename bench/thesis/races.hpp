@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <hades/workflow/compare.hpp>
+#include <hades/learn/compare_schedules.hpp>
 
 #include "experiment.hpp"
 #include "table.hpp"
@@ -26,7 +26,7 @@ class Race {
   Race(const Experiment& experiment, const Method& method, Measure measure, double goal,
        double limit)
       : measure_(std::move(measure)) {
-    LogarithmicTimer snapshots(4, 1e-3);
+    detail::LogarithmicTimer snapshots(4, 1e-3);
     const auto observe = [&](const Progress& progress) {
       if (!snapshots.is_due(progress)) {
         return Control::proceed;

@@ -6,7 +6,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include <hades/core/stopwatch.hpp>
+#include <hades/core/detail/stopwatch.hpp>
 #include <hades/workflow/segmentation_model.hpp>
 
 #include "figure.hpp"
@@ -106,7 +106,7 @@ void features_of_odd_images(benchmark::State& state) {
   const auto seconds_for = [&](const Image& image, int superpixels = SlicOptions{}.count) {
     extractor.options.slic.count = superpixels;
     const Picture picture{image};
-    const Stopwatch clock;
+    const detail::Stopwatch clock;
     benchmark::DoNotOptimize(extractor(picture));
     return clock.seconds();
   };

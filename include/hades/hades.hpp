@@ -17,6 +17,7 @@
 #include <hades/learn/bcfw.hpp>
 #include <hades/learn/choose_lambda.hpp>
 #include <hades/learn/codbcfw.hpp>
+#include <hades/learn/compare_schedules.hpp>
 #include <hades/learn/cutting_plane.hpp>
 #include <hades/learn/lbfgs.hpp>
 #include <hades/learn/online.hpp>

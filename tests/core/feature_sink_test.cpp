@@ -2,13 +2,14 @@
 
 #include <doctest/doctest.h>
 
+#include <hades/core/detail/feature_buffer.hpp>
 #include <hades/core/feature_sink.hpp>
 #include <hades/core/random.hpp>
 
 TEST_CASE("a buffer's sparse sum equals the dense one, whatever overlaps") {
   constexpr int dimension = 70'000;  // So that a compact sink lists its entries.
   hades::Random random(1);
-  hades::FeatureBuffer buffer(dimension);
+  hades::detail::FeatureBuffer buffer(dimension);
   hades::SparseVector sum;
   for (int trial = 0; trial < 100; ++trial) {
     const auto sink = [&] {
@@ -39,12 +40,13 @@ TEST_CASE("a buffer's sparse sum equals the dense one, whatever overlaps") {
 }
 
 TEST_CASE("a feature index outside the dimension throws") {
-  hades::FeatureBuffer buffer(4);
+  hades::detail::FeatureBuffer buffer(4);
   CHECK_THROWS_WITH(buffer.sink().add(4, 1.0),
                     "feature index 4 is outside the problem's dimension of 4");
   CHECK_THROWS_AS(buffer.sink().add(-1, 1.0), hades::Error);
   CHECK_THROWS_AS(buffer.sink().add(2, Eigen::Vector3d::Ones()), hades::Error);
-  CHECK_THROWS_AS(hades::FeatureBuffer(1 << 30).compact_sink().add(1 << 30, 1.0), hades::Error);
+  CHECK_THROWS_AS(hades::detail::FeatureBuffer(1 << 30).compact_sink().add(1 << 30, 1.0),
+                  hades::Error);
 }
 
 TEST_CASE("a sparse vector that does not fit is refused before anything is written") {

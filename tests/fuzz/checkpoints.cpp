@@ -7,13 +7,13 @@
 #include <vector>
 
 #include <hades/exec/distributed.hpp>
+#include <hades/io/checkpoint_file.hpp>
 #include <hades/learn/bcfw.hpp>
 #include <hades/learn/codbcfw.hpp>
 #include <hades/learn/cutting_plane.hpp>
 #include <hades/learn/lbfgs.hpp>
 #include <hades/learn/online.hpp>
 #include <hades/schedule/parse.hpp>
-#include <hades/workflow/checkpoint.hpp>
 
 #include "fuzz/checksum.hpp"
 #include "fuzz/harness.hpp"

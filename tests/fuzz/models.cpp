@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <hades/workflow/segmentation_model.hpp>
-#include <hades/workflow/text_model.hpp>
+#include <hades/workflow/text/model.hpp>
 
 #include "fuzz/checksum.hpp"
 #include "fuzz/harness.hpp"
@@ -19,7 +19,7 @@ Container container_of(std::string_view bytes) {
   return {with_checksum(std::string(bytes)), "input"};
 }
 
-template <TextProblem P>
+template <detail::TextProblem P>
 void predict_with(const TextModel<P>& model) {
   const std::map<std::string, std::string> inputs{
       {"libsvm", "1 0:1 2:-0.5 5:2\n2\n"},
@@ -29,7 +29,7 @@ void predict_with(const TextModel<P>& model) {
       {"conllu", "1\tThe\t_\tD\t_\t_\t0\t_\t_\t_\n2\tcat\t_\tN\t_\t_\t0\t_\t_\t_\n"}};
   std::string text;
   model.format().read({inputs.at(model.format().name), "data"}, [&](const auto& source) {
-    TextTask<P>::write(model.predict(source), model.vocabulary().labels, text);
+    detail::TextTask<P>::write(model.predict(source), model.vocabulary().labels, text);
     if constexpr (Probabilistic<P>) {
       std::ignore = model.problem().posterior(model.weights(), model.encode(source)).marginals();
     }

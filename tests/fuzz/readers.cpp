@@ -10,7 +10,7 @@
 #include <hades/io/stp.hpp>
 #include <hades/io/uai.hpp>
 #include <hades/schedule/parse.hpp>
-#include <hades/workflow/multiclass_data.hpp>
+#include <hades/workflow/text/multiclass_data.hpp>
 
 #include "fuzz/harness.hpp"
 #include "support/scratch_folder.hpp"
@@ -38,7 +38,7 @@ void check_sequence(const AttributeSequence& sequence) {
 void read_as(const std::string& format, std::string_view training, std::string_view test = {}) {
   attempt([&] {
     TextReader reader = text(training);
-    const TextFormat chosen = choose_format(reader, {.format = format});
+    const TextFormat chosen = detail::choose_format(reader, {.format = format});
     chosen.read(std::move(reader), check_sequence);
     chosen.read(text(test), check_sequence);
   });
@@ -119,10 +119,10 @@ void images(std::string_view bytes) {
   const Legend legend = read_legend(text(classes));
   const std::string image = with_checksums(file);
   attempt([&] { expect(!decode_image(image).empty()); });
-  const LabelFile stored = detail::decode_label_file(image);
-  const LabelImage labels = interpret_labels(stored, legend).labels;
-  const LabelFile again = detail::decode_label_file(encode_labels(labels, legend));
-  expect(interpret_labels(again, legend).labels == labels);
+  const detail::LabelFile stored = detail::decode_label_file(image);
+  const LabelImage labels = detail::interpret_labels(stored, legend).labels;
+  const detail::LabelFile again = detail::decode_label_file(encode_labels(labels, legend));
+  expect(detail::interpret_labels(again, legend).labels == labels);
 }
 
 }  // namespace

@@ -218,8 +218,8 @@ REAL_DATA_TEST_CASE("the UAI competition models meet their published answers", "
   table.next_line();
   int models = 0;
   for (; auto line = table.next_line(); ++models) {
-    const std::string name(take_token(*line));
-    const auto optimum = table.number<double>(take_token(*line), "the optimum");
+    const std::string name(detail::take_token(*line));
+    const auto optimum = table.number<double>(detail::take_token(*line), "the optimum");
     check_published(name, optimum, std::string(line->substr(line->rfind('\t') + 1)));
   }
   CHECK(models > 0);

@@ -74,7 +74,8 @@ TEST_CASE("a choice of lambda that was cut short says so, and passes over what n
       {.weights = {2}, .termination = Termination::gap_reached, .passes = 9},
       {.weights = {3}, .termination = Termination::stop_requested, .passes = 1},
       {.weights = {1}, .termination = Termination::stop_requested}};
-  const LambdaChoice choice = best_of({1, 0.1, 0.01}, results, [](Weights w) { return w[0]; });
+  const LambdaChoice choice =
+      detail::best_of({1, 0.1, 0.01}, results, [](Weights w) { return w[0]; });
   CHECK(choice.lambda == 1);
   CHECK(choice.result.termination == Termination::stop_requested);
   CHECK(choice.unfinished == std::vector{0.1, 0.01});
@@ -83,7 +84,7 @@ TEST_CASE("a choice of lambda that was cut short says so, and passes over what n
 TEST_CASE("a schedule that could never refine is refused, and an option stays the fault") {
   CHECK_THROWS_AS(Bcfw({}, Adaptive{.probe_rate = 0}), OptionError);
   CHECK_THROWS_AS(Bcfw({}, Flat{} + Adaptive{.probe_rate = 0}), OptionError);
-  CHECK_THROWS_WITH_AS(for_example(3, [] { fail<OptionError>("no"); }), "example 3: no",
+  CHECK_THROWS_WITH_AS(detail::for_example(3, [] { fail<OptionError>("no"); }), "example 3: no",
                        OptionError);
 }
 
@@ -92,7 +93,7 @@ void check_invariants(const Problem& problem, Examples<Problem> examples) {
   for (BcfwOptions options : variants({.lambda = 0.02, .stop = {.gap = 0, .max_passes = 12}})) {
     options.batch_size = detail::batch_size_for(options.batch_size, std::ssize(examples));
     const Serial serial;
-    detail::BatchSteps<Problem, Adaptive, Serial, Block> steps(problem, examples, options, {},
+    detail::LocalSteps<Problem, Adaptive, Serial, Block> steps(problem, examples, options, {},
                                                                serial);
     check_dual_state(problem, examples, options, steps);
   }

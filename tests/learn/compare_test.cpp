@@ -18,7 +18,7 @@ TEST_CASE("the time to a target is interpolated, and infinite if it is never met
   CHECK(seconds_to(trace, 10) == 1);
   CHECK(seconds_to(trace, 6) == 2.5);
   CHECK(std::isinf(seconds_to(trace, 4)));
-  CHECK(spread_text(Spread::of({2, INFINITY, 1})) == "2 (1–never)");
+  CHECK(detail::spread_text(Spread::of({2, INFINITY, 1})) == "2 (1–never)");
 }
 
 TEST_CASE("a comparison traces each schedule and seed, and its names stay text") {

@@ -4,7 +4,7 @@
 
 #include <doctest/doctest.h>
 
-#include <hades/learn/sampler.hpp>
+#include <hades/learn/detail/sampler.hpp>
 
 namespace sampler_test {
 

@@ -80,7 +80,7 @@ TEST_CASE("a chain's posterior equals brute force, also at scores of 1e4") {
       LabelMask allowed(x.length(), options.labels, 1);
       allowed(0, 0) = 0;
       const auto masked = [&](const Labels& y) {
-        return y[0] == 0 ? forbidden_score : score_of(y);
+        return y[0] == 0 ? detail::forbidden_score : score_of(y);
       };
       check_by_enumeration(crf.posterior(w, x, allowed), masked, 1e-11 * scale);
     }
@@ -213,7 +213,7 @@ TEST_CASE("pseudolikelihood is the product of the conditionals") {
     }
     expected += log_sum(scores) - scores[example.truth.labels[node]];
   }
-  GraphLikelihood likelihood(crf.layout(), GraphCriterion::pseudolikelihood);
+  detail::GraphLikelihood likelihood(crf.layout(), GraphCriterion::pseudolikelihood);
   std::vector<double> gradient(w.size());
   likelihood.start(w, gradient, Derivative::gradient);
   CHECK(likelihood.add(example.input, example.truth, 1).loss == doctest::Approx(expected));
@@ -223,7 +223,7 @@ TEST_CASE("a region tree has every region, with its atoms' mean features") {
   FeatureGraph graph = grid_graph(1, 4, Matrix<float>(Eigen::Vector4f(1, 2, 6, 3)));
   graph.hierarchy = Hierarchy(4, {{0, 0, 0, 0}, {0, 0, 0, 1}});
   const FeatureGraph tree = region_tree(graph, 8);
-  CHECK(region_parents(graph.hierarchy) == Labels{4, 4, 4, 5, 6, 6, -1});
+  CHECK(detail::region_parents(graph.hierarchy) == Labels{4, 4, 4, 5, 6, 6, -1});
   CHECK(std::ranges::equal(tree.node_features.values(), std::vector<float>{1, 2, 6, 3, 3, 3, 3}));
   CHECK(tree.edge_types == Labels{0, 0, 0, 0, 1, 1});
   CHECK(tree.topology.edge(3) == Edge{3, 5});

@@ -95,13 +95,13 @@ TEST_CASE("every width of label panel decodes exactly") {
 
 /// The best score of any labelling, by trying every step.
 double best_score(const ChainCrf& crf, Weights w, const Sequence& x) {
-  ChainScores scores(crf.layout());
+  detail::ChainScores scores(crf.layout());
   scores.bind(w, x);
   const int labels = crf.labels();
   std::vector<double> best(scores.emissions().row(0).begin(), scores.emissions().row(0).end());
   for (int position = 1; position < x.length(); ++position) {
     const double* const table = scores.transitions(position);
-    std::vector<double> next(labels, forbidden_score);
+    std::vector<double> next(labels, detail::forbidden_score);
     for (int pair = 0; pair < labels * labels; ++pair) {
       const int label = pair % labels;
       next[label] = std::max(

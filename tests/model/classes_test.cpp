@@ -122,7 +122,7 @@ double best_set_value(const std::vector<double>& gains, const Topology& pairs,
 
 TEST_CASE("past enumeration, a tree of labels is exact and all pairs give a valid bound") {
   Random random(3);
-  constexpr int labels = LabelSetDecoder::most_enumerated + 2;
+  constexpr int labels = detail::LabelSetDecoder::most_enumerated + 2;
   std::vector<Edge> path;
   for (int label = 1; label < labels; ++label) {
     path.push_back({label, label - 1});
@@ -138,7 +138,8 @@ TEST_CASE("past enumeration, a tree of labels is exact and all pairs give a vali
     w.insert(w.end(), pair_gains.begin(), pair_gains.end());
 
     Labels y;
-    const double excess = LabelSetDecoder().decode(gains, model.pairs(), pair_gains.data(), y);
+    const double excess =
+        detail::LabelSetDecoder().decode(gains, model.pairs(), pair_gains.data(), y);
     const double found = score_by_features(model, w, {}, y);
     const double best = best_set_value(gains, model.pairs(), pair_gains);
     CHECK(found + excess >= best - 1e-9);
@@ -153,7 +154,7 @@ TEST_CASE("past enumeration, a tree of labels is exact and all pairs give a vali
 
 TEST_CASE("settled labels pass their pairs on to the open ones") {
   Random random(5);
-  constexpr int labels = LabelSetDecoder::most_enumerated + 4;
+  constexpr int labels = detail::LabelSetDecoder::most_enumerated + 4;
   std::vector<Edge> path;
   for (int label = 1; label < labels; ++label) {
     path.push_back({label, label - 1});

@@ -28,7 +28,7 @@ GraphCrfOptions varied_options(int trial) {
 /// The score from its definition, one term at a time.
 double plain_score(const GraphCrf<>& crf, Weights w, const FeatureGraph& graph,
                    const GraphLabels& y) {
-  const GraphLayout& layout = crf.layout();
+  const detail::GraphLayout& layout = crf.layout();
   double score = 0;
   for (int node = 0; node < graph.topology.node_count(); ++node) {
     Eigen::VectorXf features(layout.row_width());
@@ -58,7 +58,7 @@ TEST_CASE("a coarse labelling scores as its expansion, in energy and in features
                                               {.nodes = 13, .extra_edges = 15, .void_share = 0.2});
     const TrainingGraph& x = example.input;
     const std::vector<double> w = random_weights(random, crf.dimension());
-    GraphEnergy<double> energy(crf.layout());
+    detail::GraphEnergy<double> energy(crf.layout());
     energy.bind(w, x.graph().shared_features);
     for (int level = 0; level < x.hierarchy().finest(); ++level) {
       std::vector<int> coarse(x.hierarchy().group_count(level));
@@ -70,7 +70,7 @@ TEST_CASE("a coarse labelling scores as its expansion, in energy and in features
                                 : coarse[x.hierarchy().groups(level)[atom]];
       }
       const auto expected = doctest::Approx(plain_score(crf, w, x.graph(), fine)).epsilon(1e-4);
-      const Surrogate& surrogate = x.level(level);
+      const detail::Surrogate& surrogate = x.level(level);
       CHECK(-energy.build(surrogate.graph, surrogate.interior, x.labelled_nodes(level))
                  .energy(coarse) == expected);
       std::vector<double> features(w.size());

@@ -7,6 +7,7 @@
 #include <boost/graph/adjacency_list.hpp>
 #include <doctest/doctest.h>
 
+#include <hades/inference/detail/deadline.hpp>
 #include <hades/io/stp.hpp>
 #include <hades/polytope/connected_subgraph.hpp>
 
@@ -37,8 +38,9 @@ double heaviest(const Topology& graph, std::span<const double> weights, NodeSet 
   return best;
 }
 
-mwcs::Instance unreduced(const Topology& graph, const std::vector<double>& weights, int root) {
-  mwcs::Instance instance{graph, weights, {}, root};
+detail::mwcs::Instance unreduced(const Topology& graph, const std::vector<double>& weights,
+                                 int root) {
+  detail::mwcs::Instance instance{graph, weights, {}, root};
   for (int node = 0; node < graph.node_count(); ++node) {
     instance.members.push_back({node});
   }
@@ -78,8 +80,8 @@ TEST_CASE("dual ascent bounds the optimum and spares one of its sets") {
     weights[0] = 3;
     const double optimum = heaviest(graph, weights, rooted ? 1 : 0);
 
-    const mwcs::Instance instance = unreduced(graph, weights, rooted ? 0 : no_node);
-    const mwcs::DualAscent ascent(instance, Deadline(no_time_limit));
+    const detail::mwcs::Instance instance = unreduced(graph, weights, rooted ? 0 : no_node);
+    const detail::mwcs::DualAscent ascent(instance, detail::Deadline(no_time_limit));
     REQUIRE(ascent.bound() >= optimum - 1e-9);
     for (const int node : ascent.useless_nodes(optimum - 1e-3)) {
       weights[node] = -1e6;
@@ -101,10 +103,11 @@ TEST_CASE("the rooted search alone proves the optimum, with arcs and without") {
     std::vector<double> weights = signed_weights(13, random);
     weights[0] = 100;
 
-    const mwcs::Instance instance = unreduced(graph, weights, 0);
-    mwcs::Incumbent incumbent;
-    mwcs::RootedFormulation formulation(instance, {}, trial % 2 == 0, incumbent);
-    CutSearch<mwcs::RootedFormulation, ClpProgram> search(formulation, Deadline(10));
+    const detail::mwcs::Instance instance = unreduced(graph, weights, 0);
+    detail::mwcs::Incumbent incumbent;
+    detail::mwcs::RootedFormulation formulation(instance, {}, trial % 2 == 0, incumbent);
+    detail::CutSearch<detail::mwcs::RootedFormulation, ClpProgram> search(formulation,
+                                                                          detail::Deadline(10));
     const double bound = -search.run();
     REQUIRE(incumbent.weight == doctest::Approx(heaviest(graph, weights)).epsilon(1e-9));
     REQUIRE(bound == doctest::Approx(incumbent.weight).epsilon(1e-8));

@@ -186,7 +186,7 @@ TEST_CASE("the relaxation's solution violates no separator inequality") {
     relaxation.solve(model);
     std::vector<double> y(grid.node_count());
     view(y) = relaxation.marginals().view().col(1);
-    REQUIRE(largest_violation(grid, y) <= 2 * lp_tolerance);
+    REQUIRE(largest_violation(grid, y) <= 2 * detail::lp_tolerance);
   }
 }
 
@@ -240,7 +240,7 @@ TEST_CASE("under any time limit the constraint holds and the bound is valid") {
     const LpOptions options{{{.label = 1}}, seconds};
     for (const MapResult& result : {MapResult(BranchAndCut<>(options).solve(model)),
                                     MapResult(LpRelaxation<>(options).solve(model))}) {
-      CHECK(ConnectedRegion({.label = 1}, grid).is_connected(result.labels));
+      CHECK(detail::ConnectedRegion({.label = 1}, grid).is_connected(result.labels));
       CHECK(result.energy == model.energy(result.labels));
       CHECK(result.lower_bound <= least + 1e-9);
       CHECK(std::isfinite(result.lower_bound));

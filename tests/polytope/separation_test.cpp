@@ -3,7 +3,7 @@
 
 #include <doctest/doctest.h>
 
-#include <hades/polytope/separation.hpp>
+#include <hades/polytope/detail/separation/separation.hpp>
 
 #include "polytope/small_graphs.hpp"
 
@@ -19,7 +19,7 @@ std::vector<double> random_point(int nodes, Random& random) {
   return y;
 }
 
-void check_cut(const Topology& graph, std::span<const double> y, const SeparatorCut& cut,
+void check_cut(const Topology& graph, std::span<const double> y, const detail::SeparatorCut& cut,
                double allowance) {
   const NodeSet separator = as_set(cut.separator);
   for (const int stray : cut.strays) {
@@ -51,9 +51,10 @@ TEST_CASE("separation finds a valid, minimal, violated cut whenever one is viola
     const double allowance = trial % 3 == 0 ? 0.2 : 0;
     const int root = static_cast<int>(std::ranges::max_element(y) - y.begin());
 
-    const std::vector<SeparatorCut> cuts = find_separator_cuts(graph, y, root, y, allowance);
-    REQUIRE(cuts.empty() == (largest_violation(graph, y) <= allowance + lp_tolerance));
-    for (const SeparatorCut& cut : cuts) {
+    const std::vector<detail::SeparatorCut> cuts =
+        detail::find_separator_cuts(graph, y, root, y, allowance);
+    REQUIRE(cuts.empty() == (largest_violation(graph, y) <= allowance + detail::lp_tolerance));
+    for (const detail::SeparatorCut& cut : cuts) {
       check_cut(graph, y, cut, allowance);
     }
     violated_points += cuts.empty() ? 0 : 1;
@@ -64,7 +65,8 @@ TEST_CASE("separation finds a valid, minimal, violated cut whenever one is viola
 
 TEST_CASE("of several lightest separators, the one nearest the stray is taken") {
   const std::vector<double> y{1, 0.25, 0.25, 0.25, 1};
-  const std::vector<SeparatorCut> cuts = find_separator_cuts(grid_topology(1, 5), y, 0, y);
+  const std::vector<detail::SeparatorCut> cuts =
+      detail::find_separator_cuts(grid_topology(1, 5), y, 0, y);
   REQUIRE(cuts.size() == 1);
   CHECK(cuts[0].strays == std::vector{4});
   CHECK(cuts[0].separator == std::vector{3});

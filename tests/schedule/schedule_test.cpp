@@ -11,8 +11,8 @@ using namespace hades;
 /// One example with five levels, whose decodings a test dictates.
 template <Schedule S>
 struct Driver {
-  SharingForm<S> schedule;
-  typename SharingForm<S>::Shared shared{};
+  detail::SharingForm<S> schedule;
+  typename detail::SharingForm<S>::Shared shared{};
   typename S::State state{};
   int visits = 0;
 

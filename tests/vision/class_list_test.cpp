@@ -87,7 +87,7 @@ TEST_CASE("another tool's class list replaces the classes of VOC") {
 
     const auto file = folder.write(name, "ground\nball");
     CHECK(read_image_list(list).legend == legend_from("ground\nball"));
-    CHECK(find_class_list(file.parent_path()) == file);
+    CHECK(detail::find_class_list(file.parent_path()) == file);
     write_file(file.parent_path() / "categories.txt", "ball\nground");
     CHECK_REFUSES(read_image_list(list), "list different classes");
     folder.write("classes.txt", "one\ntwo");

@@ -56,7 +56,8 @@ TEST_CASE("PCA finds the widest axes, centres and whitens, in any unit") {
     samples.view().col(4) *= 10;
     samples.view().col(1) *= 4;
     samples.view() = unit * (samples.view().array() + 3);
-    const Projection projection = fit_pca(samples, {.components = 2, .whitening = 1, .length = 2});
+    const detail::Projection projection =
+        detail::fit_pca(samples, {.components = 2, .whitening = 1, .length = 2});
     const Matrix<float> projected = projection(samples);
     for (const auto& [output, input] : {std::pair{0, 4}, {1, 1}}) {
       CHECK(std::abs(projection.matrix.view().col(output).stableNormalized()[input]) > 0.99F);
@@ -65,7 +66,7 @@ TEST_CASE("PCA finds the widest axes, centres and whitens, in any unit") {
     }
   }
   const Matrix<float> constant(5, 3, 0.7F);
-  CHECK(fit_pca(constant, {.components = 2})(constant) == Matrix<float>(5, 2));
+  CHECK(detail::fit_pca(constant, {.components = 2})(constant) == Matrix<float>(5, 2));
 }
 
 TEST_CASE("words tell vertical stripes from horizontal ones") {
@@ -75,11 +76,14 @@ TEST_CASE("words tell vertical stripes from horizontal ones") {
       image(row, column).fill((column < 40 ? column : row) % 4 < 2 ? 60 : 180);
     }
   }
-  const Pyramid pyramid(to_lab(image));
-  const Pooling pooling(grid_superpixels(40, 80, 20), pyramid.cell_rows(), pyramid.cell_columns());
-  for (const FeatureMap& map : {texture_descriptors(pyramid), gradient_descriptors(pyramid, 0)}) {
-    const Codebook codebook = fit_codebook(map.cells, {.words = 8, .pca = {.components = 4}});
-    const Matrix<float> histograms = count_words(codebook, map, pooling);
+  const detail::Pyramid pyramid(to_lab(image));
+  const detail::Pooling pooling(grid_superpixels(40, 80, 20), pyramid.cell_rows(),
+                                pyramid.cell_columns());
+  for (const FeatureMap& map :
+       {detail::texture_descriptors(pyramid), detail::gradient_descriptors(pyramid, 0)}) {
+    const detail::Codebook codebook =
+        detail::fit_codebook(map.cells, {.words = 8, .pca = {.components = 4}});
+    const Matrix<float> histograms = detail::count_words(codebook, map, pooling);
     CHECK(histograms.row(0).sum() == doctest::Approx(1));
     CHECK(histograms.row(0).dot(histograms.row(3)) < 1e-6);
     CHECK((histograms.row(0) - histograms.row(4)).lpNorm<1>() < 0.5);

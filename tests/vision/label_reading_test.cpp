@@ -4,7 +4,7 @@
 
 #include <doctest/doctest.h>
 
-#include <hades/workflow/segmentation_files.hpp>
+#include <hades/workflow/segmentation/files.hpp>
 
 #include "fixtures.hpp"
 #include "support/scratch_folder.hpp"

@@ -21,7 +21,7 @@ using detail::black;
 using detail::white;
 
 std::vector<int> labels_in(const std::string& bytes, const Legend& legend) {
-  return values_of(interpret_labels(detail::decode_label_file(bytes), legend).labels);
+  return values_of(detail::interpret_labels(detail::decode_label_file(bytes), legend).labels);
 }
 
 TEST_CASE("images of every kind give RGB") {
@@ -112,7 +112,7 @@ TEST_CASE("labels are colours in colour files and fitted palettes") {
   std::ranges::copy(colours, image.values().begin());
   for (const std::string& bytes :
        {bmp_of(image), encode_png(image), one_row_png(4, 2, 3, "\x1b", colours)}) {
-    const Labelling found = interpret_labels(detail::decode_label_file(bytes), legend);
+    const Labelling found = detail::interpret_labels(detail::decode_label_file(bytes), legend);
     CHECK(values_of(found.labels) == expected);
     CHECK(found.unlisted == std::map<Rgb, std::int64_t>{{colours[3], 1}});
   }
@@ -173,7 +173,7 @@ REAL_DATA_TEST_CASE("MSRC's original ground truth equals the converted labels", 
   const Legend legend = read_legend(TextReader(data_path("msrc21/classes.txt")));
   CHECK(legend == msrc_legend());
   const auto read = [&](const std::string& path) {
-    return interpret_labels(read_label_file(data_path("msrc21/" + path)), legend);
+    return detail::interpret_labels(detail::read_label_file(data_path("msrc21/" + path)), legend);
   };
   for (const std::string name : {"1_4_s", "20_3_s", "6_1_s", "1_23_s"}) {
     const Labelling original = read("original-samples/" + name + "_GT.bmp");

@@ -115,7 +115,8 @@ TEST_CASE("a superpixel takes its majority, and a class above a quarter beats vo
 TEST_CASE("edge types tell contrast and orientation") {
   Image image(4, 4, {128, 128, 128});
   std::fill_n(&image(2, 0), 8, Rgb{255, 255, 255});
-  const std::vector<PixelRegion> cells = measure_regions(grid_superpixels(4, 4, 2), to_lab(image));
+  const std::vector<PixelRegion> cells =
+      detail::measure_regions(grid_superpixels(4, 4, 2), to_lab(image));
   CHECK(EdgeTypes::between(cells[0], cells[1]) == 1);
   CHECK(EdgeTypes::between(cells[0], cells[2]) == EdgeTypes::count - 2);
 }

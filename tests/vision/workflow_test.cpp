@@ -73,7 +73,7 @@ TEST_CASE_FIXTURE(Scenes, "a saved model writes the label images that evaluation
   for (int seed = 8; seed < 11; ++seed) {
     const scenes::Scene scene = scenes::make_scene(rows, columns, seed);
     const LabelImage written =
-        read_label_file(folder / concatenate("out/scene", seed, ".png")).values;
+        detail::read_label_file(folder / concatenate("out/scene", seed, ".png")).values;
     CHECK(written == trained.predict({scene.image}));
     right += static_cast<int>((written.view().array() == scene.labels.view().array()).count());
   }
@@ -202,7 +202,8 @@ TEST_CASE("image models of the first release open, and predict what they did") {
     if (!model.encoder().extractor.map_channels.empty()) {
       picture.maps.push_back(read_feature_map(fixtures / "input.npy"));
     }
-    CHECK(model.predict(picture) == read_label_file(fixtures / concatenate(name, ".png")).values);
+    CHECK(model.predict(picture) ==
+          detail::read_label_file(fixtures / concatenate(name, ".png")).values);
     if (model.crf().solver().potentials().empty()) {
       const FeatureGraph graph = model.encoder()(picture).graph;
       CHECK(model.posterior(graph).log_probability(model.label(graph)) ==
@@ -270,9 +271,9 @@ TEST_CASE_FIXTURE(Scenes, "a model keeps its void value, and writes a class 255 
   CHECK(score(model, test).total() == 3 * (rows - 1) * columns);
 
   predict_files(model, test, {folder / "out"});
-  const LabelFile written = read_label_file(folder / "out/scene8.png");
+  const detail::LabelFile written = detail::read_label_file(folder / "out/scene8.png");
   CHECK(written.values.view().maxCoeff() == 255);
-  CHECK(interpret_labels(written, legend).labels ==
+  CHECK(detail::interpret_labels(written, legend).labels ==
         model.predict({read_image(folder / "images/scene8.png")}));
 }
 

@@ -7,7 +7,7 @@
 #include <doctest/doctest.h>
 
 #include <hades/learn/bcfw.hpp>
-#include <hades/workflow/text_probabilities.hpp>
+#include <hades/workflow/text/probabilities.hpp>
 
 #include "support/scratch_folder.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <doctest/doctest.h>
 
-#include <hades/workflow/text_probabilities.hpp>
+#include <hades/workflow/text/probabilities.hpp>
 
 #include "support/comma_locale.hpp"
 #include "support/scratch_folder.hpp"
@@ -96,7 +96,7 @@ TEST_CASE("a file in another format than its name says is not trained on in sile
     CHECK_THROWS_WITH((void)read_chain_data(renamed), Contains(format));
     CHECK(read_chain_data(renamed, {}, {{.format = "conll"}}).format.name == "conll");
   }
-  CHECK(format_of_extension("train.CRFsuite.txt") == "crfsuite");
+  CHECK(detail::format_of_extension("train.CRFsuite.txt") == "crfsuite");
   CHECK_THROWS_WITH((void)read_multilabel_data({folder.write("table.csv", "1,0.5,3\n0,1.5,2\n")}),
                     Contains("no example has a feature"));
 }

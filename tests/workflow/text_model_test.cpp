@@ -25,42 +25,42 @@ ChainModel trained(const TrainingData<ChainCrf>& data) {
   return {data, Bcfw{{.lambda = 0.01}}.train(data.problem, data.examples).weights};
 }
 
-template <TextProblem P>
+template <detail::TextProblem P>
 TextModel<P> saved_and_loaded(const TextModel<P>& model, const ScratchFolder& folder) {
   model.save(folder / "model");
   return TextModel<P>::load(folder / "model");
 }
 
-std::vector<Chunk> chunks_of(std::string_view tags) {
+std::vector<detail::Chunk> chunks_of(std::string_view tags) {
   Dictionary labels;
   std::vector<int> numbers;
   while (!tags.empty()) {
-    numbers.push_back(labels.add(take_token(tags)));
+    numbers.push_back(labels.add(detail::take_token(tags)));
   }
-  return ChunkScheme(labels).chunks(numbers);
+  return detail::ChunkScheme(labels).chunks(numbers);
 }
 
 TEST_CASE("chunks follow conlleval's rules") {
-  using Chunks = std::vector<Chunk>;
+  using Chunks = std::vector<detail::Chunk>;
   CHECK(chunks_of("B-A I-A B-A O I-A I-B") == Chunks{{0, 1, 0}, {2, 2, 0}, {4, 4, 0}, {5, 5, 1}});
   CHECK(chunks_of("S-A I-A E-A E-A B-A S-A") ==
         Chunks{{0, 0, 0}, {1, 2, 0}, {3, 3, 0}, {4, 4, 0}, {5, 5, 0}});
   CHECK(chunks_of("B I O B-A-1 L-A-1 I-A-2") == Chunks{{0, 1, 0}, {3, 4, 1}, {5, 5, 2}});
-  CHECK(ChunkScheme::fits({"O", "I-PER"}));
-  CHECK(!ChunkScheme::fits({"B", "I", "O", "NOUN"}));
-  CHECK(!ChunkScheme::fits({"S", "L"}));
+  CHECK(detail::ChunkScheme::fits({"O", "I-PER"}));
+  CHECK(!detail::ChunkScheme::fits({"B", "I", "O", "NOUN"}));
+  CHECK(!detail::ChunkScheme::fits({"S", "L"}));
 }
 
 TEST_CASE("each spelling of chunk tags gives the same chunks") {
   for (const char* tags : {"B-A M-A E-A S-A O S-Z", "B_A I_A L_A U_A O U_Z",
                            "b-A m-A e-A w-A o w-Z", "A-B A-I A-I A-B O Z_B"}) {
     CAPTURE(tags);
-    CHECK(chunks_of(tags) == std::vector<Chunk>{{0, 2, 0}, {3, 3, 0}, {5, 5, 1}});
+    CHECK(chunks_of(tags) == std::vector<detail::Chunk>{{0, 2, 0}, {3, 3, 0}, {5, 5, 1}});
   }
-  CHECK(ChunkScheme::fits({"B", "M", "E", "S"}));
-  CHECK(ChunkScheme::fits({"O", "S-PER"}));
-  CHECK(!ChunkScheme::fits({"S", "M", "L"}));
-  CHECK(!ChunkScheme::misfit({"A", "B", "C", "D", "I"}));
+  CHECK(detail::ChunkScheme::fits({"B", "M", "E", "S"}));
+  CHECK(detail::ChunkScheme::fits({"O", "S-PER"}));
+  CHECK(!detail::ChunkScheme::fits({"S", "M", "L"}));
+  CHECK(!detail::ChunkScheme::misfit({"A", "B", "C", "D", "I"}));
 }
 
 TEST_CASE("an evaluation names the label that stands in the way of chunk scores") {

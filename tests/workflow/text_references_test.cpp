@@ -75,7 +75,7 @@ REAL_DATA_TEST_CASE("dissolve-struct's regression tables", "ocr") {
     table.next_line();
     for (const double passes : {1, 2, 3}) {
       std::vector<double> row;  // round, time, iter, primal, dual, ...
-      for_each_field(table.next_line().value(), ',', [&](std::string_view field) {
+      detail::for_each_field(table.next_line().value(), ',', [&](std::string_view field) {
         row.push_back(table.number<double>(field, "a field"));
       });
       const BcfwOptions options{.lambda = 0.01,
@@ -93,7 +93,7 @@ REAL_DATA_TEST_CASE("dissolve-struct's regression tables", "ocr") {
 
 REAL_DATA_TEST_CASE("CoNLL-2000 chunking with the defaults", "conll2000") {
   const auto data = read_chain_data({data_path("conll2000/train.txt")});
-  const Bcfw solver{{.lambda = default_lambda(data), .stop = {.gap = default_text_gap}}};
+  const Bcfw solver{{.lambda = default_lambda(data), .stop = {.gap = detail::default_text_gap}}};
   const ChainModel model(data, solver.train(data.problem, data.examples).weights);
   const Tally chunks = model.evaluate({data_path("conll2000/test.txt")}).chunks->total();
   MESSAGE("chunk F1 ", chunks.f1());

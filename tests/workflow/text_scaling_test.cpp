@@ -7,7 +7,7 @@
 #include <doctest/doctest.h>
 
 #include <hades/learn/bcfw.hpp>
-#include <hades/workflow/text_start.hpp>
+#include <hades/workflow/text/warm_start.hpp>
 #include <hades/workflow/text_training.hpp>
 
 #include "support/scratch_folder.hpp"

@@ -30,14 +30,14 @@ std::string random_lines(int tokens, int labels_each, char separator, int attrib
 }
 
 /// All that a model file or a learner can see of the problem and of one example.
-template <TextProblem P>
+template <detail::TextProblem P>
 Json described(const TrainingData<P>& data, int position) {
   const auto& [x, truth, weight] = data.examples.at(position);
   std::vector<double> w(data.problem.dimension());
   Random random;
   std::ranges::generate(w, [&] { return random.normal(); });
   const auto y = data.problem.predict(w, x);
-  return {TextTask<P>::save(data.problem),
+  return {detail::TextTask<P>::save(data.problem),
           detail::save_names(data.vocabulary.labels),
           detail::save_names(data.vocabulary.attributes),
           data.vocabulary.dense,

@@ -7,11 +7,12 @@
 #include <ranges>
 #include <utility>
 
-#include <hades/check/example_check.hpp>
+#include <hades/check/detail/example_check.hpp>
+#include <hades/check/detail/probes.hpp>
 #include <hades/check/options.hpp>
-#include <hades/check/probes.hpp>
 #include <hades/check/report.hpp>
-#include <hades/core/explain.hpp>
+#include <hades/core/detail/explain.hpp>
+#include <hades/core/detail/feature_buffer.hpp>
 #include <hades/core/problem.hpp>
 
 namespace hades {
@@ -123,7 +124,7 @@ template <StructuredProblem P>
 template <class P>
   requires(!StructuredProblem<P>)
 CheckReport check_problem(const P& /*problem*/, const auto&... /*rest*/) {
-  explain_problem<P>();
+  detail::explain_problem<P>();
   return {};
 }
 

@@ -56,7 +56,7 @@ class Checkpoint {
   /// A checkpoint that resumes only if it was saved with these settings, in any order. One that it
   /// has under the same name gives way.
   [[nodiscard]] Checkpoint with_settings(const Settings& settings,
-                                         Chooser chooser = Chooser::caller) const {
+                                         detail::Chooser chooser = detail::Chooser::caller) const {
     Checkpoint extended = *this;
     Settings& all = extended.wanted_.settings_of(chooser);
     for (const Setting& setting : settings) {
@@ -89,8 +89,8 @@ class Checkpoint {
   }
 
   /// The settings that the saved run was made with; nothing if there is none to resume.
-  [[nodiscard]] std::optional<Settings> saved_settings(const Group& group,
-                                                       Chooser chooser = Chooser::caller) const {
+  [[nodiscard]] std::optional<Settings> saved_settings(
+      const Group& group, detail::Chooser chooser = detail::Chooser::caller) const {
     std::optional<Settings> settings;
     visit_saved(group,
                 [&](Archive& archive) { settings = read_run(archive).settings_of(chooser); });

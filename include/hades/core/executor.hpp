@@ -16,6 +16,8 @@ concept Executor = requires(const E& executor, void (*task)(int, int)) {
   executor.for_each(0, task);
 };
 
+namespace detail {
+
 /// The ranks that an executor belongs to, if it has a `group()`, or else this process alone.
 template <Executor E>
 [[nodiscard]] Group group_of(const E& executor) {
@@ -25,5 +27,7 @@ template <Executor E>
     return {};
   }
 }
+
+}  // namespace detail
 
 }  // namespace hades

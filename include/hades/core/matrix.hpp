@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include <hades/core/aligned_vector.hpp>
-#include <hades/core/eigen.hpp>
+#include <hades/core/detail/aligned_vector.hpp>
+#include <hades/core/detail/eigen.hpp>
 
 namespace hades {
 

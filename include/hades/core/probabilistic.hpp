@@ -6,6 +6,7 @@
 #include <concepts>
 #include <span>
 
+#include <hades/core/detail/feature_buffer.hpp>
 #include <hades/core/problem.hpp>
 
 namespace hades {
@@ -72,6 +73,8 @@ concept HasLinearBlock =
       problem.add_part_features(x, part, out);
     };
 
+namespace detail {
+
 /// Presents `log_partition` as a Likelihood.
 template <Probabilistic P>
 class PartitionLikelihood {
@@ -108,6 +111,8 @@ class PartitionLikelihood {
   SparseVector true_features_;
 };
 
+}  // namespace detail
+
 /// A fresh workspace for `problem`, which must outlive it.
 template <Probabilistic P>
 [[nodiscard]] auto make_likelihood(const P& problem) {
@@ -117,7 +122,7 @@ template <Probabilistic P>
     static_assert(
         !requires { &P::make_likelihood; },
         "make_likelihood must be const and return a Likelihood");
-    return PartitionLikelihood<P>(problem);
+    return detail::PartitionLikelihood<P>(problem);
   }
 }
 

@@ -117,6 +117,8 @@ void add_feature_difference(const P& problem, const InputOf<P>& x, const OutputO
   }
 }
 
+namespace detail {
+
 /// Presents `most_violated` as an oracle with one level. It is exact only if the problem says so
 /// with `static constexpr bool exact_oracle = true`.
 template <StructuredProblem P>
@@ -146,6 +148,8 @@ class OneLevelOracle {
   const OutputOf<P>* truth_ = nullptr;
 };
 
+}  // namespace detail
+
 /// A fresh oracle for `problem`, which must outlive it.
 template <StructuredProblem P>
 [[nodiscard]] auto make_oracle(const P& problem) {
@@ -155,7 +159,7 @@ template <StructuredProblem P>
     static_assert(
         !requires { &P::make_oracle; },
         "make_oracle must be const and return a HierarchicalOracle");
-    return OneLevelOracle<P>(problem);
+    return detail::OneLevelOracle<P>(problem);
   }
 }
 
@@ -171,6 +175,8 @@ template <StructuredProblem P>
     return make_oracle(problem);
   }
 }
+
+namespace detail {
 
 /// Stops the build if an optional hook exists under its name but cannot be called as documented,
 /// which would otherwise fall back to the slow path in silence.
@@ -200,5 +206,7 @@ consteval bool hooks_are_callable() {
       "an oracle with a Memory needs bind(w, x, truth, Memory&, int effort)");
   return true;
 }
+
+}  // namespace detail
 
 }  // namespace hades

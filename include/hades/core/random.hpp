@@ -9,6 +9,8 @@
 
 namespace hades {
 
+namespace detail {
+
 /// Scrambles 64 bits, one to one (the SplitMix64 finaliser).
 [[nodiscard]] constexpr std::uint64_t mix_bits(std::uint64_t bits) {
   bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
@@ -16,12 +18,14 @@ namespace hades {
   return bits ^ (bits >> 31);
 }
 
+}  // namespace detail
+
 /// The SplitMix64 generator.
 class Random {
  public:
-  explicit Random(std::uint64_t seed = 0) : state_(mix_bits(seed)) {}
+  explicit Random(std::uint64_t seed = 0) : state_(detail::mix_bits(seed)) {}
 
-  std::uint64_t bits() { return mix_bits(state_ += 0x9e3779b97f4a7c15); }
+  std::uint64_t bits() { return detail::mix_bits(state_ += 0x9e3779b97f4a7c15); }
 
   /// An integer in [0, count).
   int below(int count) { return static_cast<int>(uniform() * count); }

@@ -26,10 +26,14 @@ enum class Termination : std::int32_t {
   not_finite = 7,
 };
 
+namespace detail {
+
 /// Whether the clock or a request ended the run, so that the same options could take it further.
 [[nodiscard]] constexpr bool is_cut_short(Termination termination) {
   return termination == Termination::stop_requested || termination == Termination::time_limit;
 }
+
+}  // namespace detail
 
 [[nodiscard]] constexpr std::string_view name_of(Termination termination) {
   switch (termination) {

@@ -62,6 +62,8 @@ struct Setting {
 
 using Settings = std::vector<Setting>;
 
+namespace detail {
+
 /// The value of the setting with this name, or null.
 [[nodiscard]] inline const std::string* find_setting(const Settings& settings,
                                                      std::string_view name) {
@@ -79,5 +81,7 @@ enum class Chooser {
   job = 1,      ///< `train`, which picks a learner by name.
   learner = 2,  ///< `Bcfw`, `Lbfgs` and so on.
 };
+
+}  // namespace detail
 
 }  // namespace hades

@@ -18,6 +18,8 @@ struct SparseEntry {
   bool operator==(const SparseEntry&) const = default;
 };
 
+namespace detail {
+
 /// The indices start, start + 1, ..., start + length - 1.
 struct Run {
   int start = 0;
@@ -27,16 +29,18 @@ struct Run {
   bool operator==(const Run&) const = default;
 };
 
+}  // namespace detail
+
 /// No index occurs twice. `FeatureBuffer::take` makes these.
 struct SparseVector {
-  std::vector<Run> runs;
+  std::vector<detail::Run> runs;
   std::vector<int> singles;
   std::vector<double> values;  ///< Those of the runs in order, then those of the singles.
 
   /// Calls on_run(start, values as an Eigen view) and on_single(index, value).
   void for_each(auto&& on_run, auto&& on_single) const {
     const double* value = values.data();
-    for (const Run run : runs) {
+    for (const detail::Run run : runs) {
       on_run(run.start, ConstVectorView<double>(value, run.length));
       value += run.length;
     }
@@ -48,7 +52,7 @@ struct SparseVector {
   [[nodiscard]] double dot(const double* dense) const {
     std::array<double, 4> sums{};  // Four sums, so that no addition waits for the one before.
     const double* value = values.data();
-    for (const Run run : runs) {
+    for (const detail::Run run : runs) {
       sums[0] += ConstVectorView<double>(value, run.length)
                      .dot(ConstVectorView<double>(dense + run.start, run.length));
       value += run.length;
@@ -78,7 +82,7 @@ struct SparseVector {
   /// Whether there is one value per index.
   [[nodiscard]] bool is_consistent() const {
     std::size_t count = singles.size();
-    for (const Run run : runs) {
+    for (const detail::Run run : runs) {
       if (run.length < 0) {
         return false;
       }
@@ -96,7 +100,7 @@ struct SparseVector {
   void visit_state(Archive& archive, int dimension) {
     archive(runs, singles, values);
     if (archive.loading()) {
-      for (const Run run : runs) {
+      for (const detail::Run run : runs) {
         archive.check(run.start >= 0 && run.length >= 0 && run.length <= dimension - run.start,
                       "a run of features");
       }

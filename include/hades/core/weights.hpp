@@ -25,9 +25,13 @@ class Weights : public ConstVectorView<double> {
   }
 };
 
+namespace detail {
+
 inline void validate_weights(Weights w, Eigen::Index dimension) {
   require(w.size() == dimension, "there are ", w.size(), " weights, expected ", dimension);
 }
+
+}  // namespace detail
 
 /// A constraint on one weight.
 enum class Sign : std::uint8_t { any, nonnegative, nonpositive };

@@ -7,8 +7,8 @@
 #include <thread>
 
 #include <hades/core/error.hpp>
+#include <hades/exec/detail/thread_pool.hpp>
 #include <hades/exec/serial.hpp>
-#include <hades/exec/thread_pool.hpp>
 
 namespace hades {
 

@@ -71,8 +71,8 @@ struct FactorModel {
       require(static_cast<double>(energies.size()) == table_size(scope), "factor ", index, " has ",
               energies.size(), " entries, expected ", table_size(scope));
       for (const double energy : energies) {
-        require(energy >= lowest_energy<double>, "factor ", index, " has an energy of ", energy,
-                ", expected at least ", lowest_energy<double>);
+        require(energy >= detail::lowest_energy<double>, "factor ", index, " has an energy of ",
+                energy, ", expected at least ", detail::lowest_energy<double>);
       }
     }
   }

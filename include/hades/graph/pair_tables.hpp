@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include <hades/core/aligned_vector.hpp>
+#include <hades/core/detail/aligned_vector.hpp>
 #include <hades/core/error.hpp>
 #include <hades/core/matrix.hpp>
 
@@ -19,6 +19,8 @@ namespace hades {
 /// The energy of a state that no labelling may use.
 template <std::floating_point Scalar>
 inline constexpr Scalar forbidden = std::numeric_limits<Scalar>::infinity();
+
+namespace detail {
 
 /// The least energy of one term. It leaves room for sums, which must never reach minus infinity.
 template <std::floating_point Scalar>
@@ -45,6 +47,8 @@ template <std::floating_point Scalar>
   const int step = labels <= 32 ? 8 : 16;
   return (labels + step - 1) / step * step;
 }
+
+}  // namespace detail
 
 /// One orientation of a table.
 template <std::floating_point Scalar>
@@ -86,9 +90,9 @@ class PairTables {
       }
     }
     const std::span<const Scalar> entries(straight, transposed);
-    if (const auto fault = find_invalid_energy(entries); fault < entries.size()) {
+    if (const auto fault = detail::find_invalid_energy(entries); fault < entries.size()) {
       fail("entry (", fault / shape.width, ", ", fault % shape.width, ") of table ", size(), " is ",
-           entries[fault], ", expected an energy of at least ", lowest_energy<Scalar>);
+           entries[fault], ", expected an energy of at least ", detail::lowest_energy<Scalar>);
     }
     shapes_.push_back(shape);
     shapes_.back().forbids = std::ranges::count(entries, forbidden<Scalar>) > 0;
@@ -163,7 +167,8 @@ class PairTables {
   Shape allocate(int rows, int columns) {
     require(rows >= 1 && columns >= 1, "table ", size(), " has ", rows, " x ", columns,
             " entries, expected at least 1 x 1");
-    const Shape shape{used_, rows, columns, padded_width(columns), padded_width(rows)};
+    const Shape shape{used_, rows, columns, detail::padded_width(columns),
+                      detail::padded_width(rows)};
     used_ = shape.transposed_start() + static_cast<std::size_t>(columns) * shape.transposed_width;
     values_.resize(std::max(values_.size(), used_));
     std::fill(values_.begin() + shape.start, values_.begin() + used_, Scalar{0});

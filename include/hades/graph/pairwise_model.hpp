@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include <hades/core/aligned_vector.hpp>
+#include <hades/core/detail/aligned_vector.hpp>
 #include <hades/core/error.hpp>
 #include <hades/core/matrix.hpp>
 #include <hades/graph/pair_tables.hpp>
@@ -73,7 +73,7 @@ class PairwiseModel {
   UnaryRows unaries() {
     require(uniform_, "the unaries form no matrix, because label counts differ by node");
     return {unaries_.data(), node_count(), max_label_count_,
-            Eigen::OuterStride<>(padded_width(max_label_count_))};
+            Eigen::OuterStride<>(detail::padded_width(max_label_count_))};
   }
 
   PairTables<Scalar>& tables() { return tables_; }
@@ -147,11 +147,12 @@ class PairwiseModel {
               " labels, expected 1 to ", max_labels);
       fewest = std::min(fewest, labels);
       max_label_count_ = std::max(max_label_count_, labels);
-      starts_[node + 1] = starts_[node] + padded_width(labels);
+      starts_[node + 1] = starts_[node] + detail::padded_width(labels);
     }
     uniform_ = fewest == max_label_count_;
-    common_width_ =
-        padded_width(fewest) == padded_width(max_label_count_) ? padded_width(fewest) : 0;
+    common_width_ = detail::padded_width(fewest) == detail::padded_width(max_label_count_)
+                        ? detail::padded_width(fewest)
+                        : 0;
     unaries_.assign(starts_.back(), forbidden<Scalar>);
     for (int node = 0; node < node_count(); ++node) {
       std::fill_n(&unaries_[starts_[node]], label_count(node), Scalar{0});
@@ -159,10 +160,10 @@ class PairwiseModel {
   }
 
   void validate_unaries() const {
-    if (const auto fault = find_invalid_energy<Scalar>(unaries_); fault < unaries_.size()) {
+    if (const auto fault = detail::find_invalid_energy<Scalar>(unaries_); fault < unaries_.size()) {
       const auto node = std::ranges::upper_bound(starts_, fault) - starts_.begin() - 1;
       fail("label ", fault - starts_[node], " of node ", node, " has energy ", unaries_[fault],
-           ", expected at least ", lowest_energy<Scalar>);
+           ", expected at least ", detail::lowest_energy<Scalar>);
     }
   }
 
@@ -191,7 +192,7 @@ class PairwiseModel {
   std::vector<EdgeTerm<Scalar>> terms_;
   PairTables<Scalar> tables_;
   int max_label_count_ = 1;
-  int common_width_ = padded_width(1);
+  int common_width_ = detail::padded_width(1);
   bool uniform_ = true;
 };
 

@@ -9,6 +9,8 @@
 
 namespace hades {
 
+namespace detail {
+
 /// Each region's parent, or -1 on the coarsest level. The atoms come first and keep their numbers;
 /// then come the coarser levels in turn, so a parent follows its children.
 [[nodiscard]] inline std::vector<int> region_parents(const Hierarchy& hierarchy) {
@@ -23,13 +25,15 @@ namespace hades {
   return parents;
 }
 
+}  // namespace detail
+
 /// From a row per atom to a row per region, which is the sum over its atoms.
 template <class Scalar>
 [[nodiscard]] Matrix<Scalar> sum_over_regions(const Hierarchy& hierarchy,
                                               const Matrix<Scalar>& atoms) {
   require(atoms.rows() == hierarchy.atom_count(), "the hierarchy has ", hierarchy.atom_count(),
           " atoms, expected ", atoms.rows());
-  const std::vector<int> parents = region_parents(hierarchy);
+  const std::vector<int> parents = detail::region_parents(hierarchy);
   Matrix<Scalar> sums(static_cast<int>(parents.size()), atoms.columns());
   std::ranges::copy(atoms.values(), sums.values().begin());
   for (int region = 0; region < sums.rows() && parents[region] >= 0; ++region) {
@@ -52,7 +56,7 @@ template <class Scalar>
     tree.node_features.row(region) /= static_cast<float>(sizes(region, 0));
   }
 
-  const std::vector<int> parents = region_parents(hierarchy);
+  const std::vector<int> parents = detail::region_parents(hierarchy);
   std::vector<int> heights(parents.size());
   std::vector<Edge> edges;
   for (int region = 0; region < sizes.rows() && parents[region] >= 0; ++region) {

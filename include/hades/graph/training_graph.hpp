@@ -7,8 +7,8 @@
 #include <vector>
 
 #include <hades/core/problem.hpp>
+#include <hades/graph/detail/surrogate.hpp>
 #include <hades/graph/pieces.hpp>
-#include <hades/graph/surrogate.hpp>
 
 namespace hades {
 
@@ -25,8 +25,8 @@ class TrainingGraph {
             " nodes");
     hierarchy_ = graph.levels();
     for (int level = 0; level < hierarchy_.finest(); ++level) {
-      levels_.push_back(
-          make_surrogate(graph, hierarchy_.groups(level), hierarchy_.group_count(level), truth));
+      levels_.push_back(detail::make_surrogate(graph, hierarchy_.groups(level),
+                                               hierarchy_.group_count(level), truth));
     }
     if (hierarchy_.finest() > 0) {
       group_by_truth(graph);
@@ -41,7 +41,7 @@ class TrainingGraph {
   [[nodiscard]] std::span<const int> truth() const { return truth_; }
 
   /// The finest level is the graph itself.
-  [[nodiscard]] const Surrogate& level(int index) const { return levels_[index]; }
+  [[nodiscard]] const detail::Surrogate& level(int index) const { return levels_[index]; }
 
   /// The nodes of a level that hold an atom that is not void, in ascending order.
   [[nodiscard]] std::span<const int> labelled_nodes(int level) const {
@@ -54,7 +54,7 @@ class TrainingGraph {
 
   /// With coarse levels: the surrogate with a supernode for each of `true_labels`, which gives the
   /// truth's features without a pass over the atoms.
-  [[nodiscard]] const Surrogate& by_truth() const { return by_truth_; }
+  [[nodiscard]] const detail::Surrogate& by_truth() const { return by_truth_; }
   [[nodiscard]] std::span<const int> true_labels() const { return true_labels_; }
 
  private:
@@ -67,7 +67,8 @@ class TrainingGraph {
       groups.push_back(
           static_cast<int>(std::ranges::lower_bound(true_labels_, label) - true_labels_.begin()));
     }
-    by_truth_ = make_surrogate(graph, groups, static_cast<int>(true_labels_.size()), truth_);
+    by_truth_ =
+        detail::make_surrogate(graph, groups, static_cast<int>(true_labels_.size()), truth_);
   }
 
   void list_labelled_nodes() {
@@ -95,12 +96,12 @@ class TrainingGraph {
   }
 
   Hierarchy hierarchy_;
-  std::vector<Surrogate> levels_;
+  std::vector<detail::Surrogate> levels_;
   std::vector<std::vector<int>> labelled_nodes_;
   std::vector<int> connected_levels_;
   std::vector<int> truth_;
   std::vector<int> true_labels_;
-  Surrogate by_truth_;
+  detail::Surrogate by_truth_;
 };
 
 using GraphExample = Example<TrainingGraph, GraphLabels>;

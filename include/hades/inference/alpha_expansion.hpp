@@ -10,9 +10,10 @@
 #include <vector>
 
 #include <hades/graph/pairwise_model.hpp>
-#include <hades/inference/fusion.hpp>
+#include <hades/inference/detail/cut/fusion.hpp>
+#include <hades/inference/detail/deadline.hpp>
+#include <hades/inference/detail/merged_edges.hpp>
 #include <hades/inference/icm.hpp>
-#include <hades/inference/links.hpp>
 #include <hades/inference/map_solver.hpp>
 
 namespace hades {
@@ -30,13 +31,13 @@ class AlphaExpansion {
 
   /// Starts from the labelling of ICM, in case QPBO can decide no move.
   const MapResult& solve(const PairwiseModel<Scalar>& model) {
-    const Deadline deadline(options_.time_limit);
+    const detail::Deadline deadline(options_.time_limit);
     return expand(model, icm_.solve(model).labels, deadline);
   }
 
   /// Starts from `labels`, and ends when no label's move gains anything.
   const MapResult& improve(const PairwiseModel<Scalar>& model, std::span<const int> labels) {
-    return expand(model, labels, Deadline(options_.time_limit));
+    return expand(model, labels, detail::Deadline(options_.time_limit));
   }
 
   /// One move in which each node keeps its label in `labels` or takes the one in `proposal`. The
@@ -74,7 +75,7 @@ class AlphaExpansion {
   /// The nodes that have a label beyond the shared ones do not touch, so one run of ICM makes the
   /// moves of all such labels. The node of a large factor has thousands.
   const MapResult& expand(const PairwiseModel<Scalar>& model, std::span<const int> labels,
-                          const Deadline& deadline) {
+                          const detail::Deadline& deadline) {
     start(model, labels);
     const int shared = shared_label_count(model);
     const int moves = std::min(shared + 1, model.max_label_count());
@@ -123,7 +124,7 @@ class AlphaExpansion {
   }
 
   DescentOptions options_;
-  detail::Links<Scalar> links_;
+  detail::MergedEdges<Scalar> links_;
   detail::Fusion<Scalar> fusion_;
   Icm<Scalar> icm_;
   std::vector<int> proposal_;

@@ -46,7 +46,7 @@ class AnySolver {
   [[nodiscard]] std::string_view name() const { return names[method_.index()]; }
 
   [[nodiscard]] bool proves_bounds() const {
-    return std::visit([](const auto& method) { return may_prove_bounds(method); }, method_);
+    return std::visit([](const auto& method) { return detail::may_prove_bounds(method); }, method_);
   }
 
   const MapResult& solve(const PairwiseModel<Scalar>& model) {

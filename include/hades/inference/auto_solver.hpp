@@ -9,10 +9,11 @@
 #include <hades/core/random.hpp>
 #include <hades/graph/pairwise_model.hpp>
 #include <hades/inference/alpha_expansion.hpp>
-#include <hades/inference/branching_search.hpp>
+#include <hades/inference/detail/branching_search.hpp>
+#include <hades/inference/detail/deadline.hpp>
+#include <hades/inference/detail/sweep_graph.hpp>
 #include <hades/inference/graph_cut.hpp>
 #include <hades/inference/icm.hpp>
-#include <hades/inference/link_graph.hpp>
 #include <hades/inference/map_solver.hpp>
 #include <hades/inference/max_product.hpp>
 
@@ -37,7 +38,7 @@ class AutoSolver {
   explicit AutoSolver(AutoOptions options) : options_(options) {}
 
   const MapResult& solve(const PairwiseModel<Scalar>& model) {
-    const Deadline deadline(options_.time_limit);
+    const detail::Deadline deadline(options_.time_limit);
     result_.clear();
     if (model.max_label_count() <= 2) {
       result_.absorb(qpbo_.solve(model));
@@ -58,7 +59,7 @@ class AutoSolver {
       // Until a labelling is feasible only branching can help, and it may take all the time.
       const double share = std::isinf(result_.gap()) ? 1 : 0.5;
       branching_.improve(model, passing_.messages(), affordable,
-                         Deadline(share * deadline.seconds_left()), result_);
+                         detail::Deadline(share * deadline.seconds_left()), result_);
       fuse_perturbed(model, affordable, deadline);
     }
     return result_;
@@ -69,7 +70,7 @@ class AutoSolver {
   static constexpr int most_sweeps = 1000;
 
   [[nodiscard]] bool solved() const {
-    return closes_gap<Scalar>(result_.lower_bound, result_.energy);
+    return detail::closes_gap<Scalar>(result_.lower_bound, result_.energy);
   }
 
   [[nodiscard]] int affordable_sweeps(const PairwiseModel<Scalar>& model) const {
@@ -82,7 +83,8 @@ class AutoSolver {
   }
 
   /// Fuses in the labelling of damped belief propagation, then expands and polishes.
-  void search_locally(const PairwiseModel<Scalar>& model, int sweeps, const Deadline& deadline) {
+  void search_locally(const PairwiseModel<Scalar>& model, int sweeps,
+                      const detail::Deadline& deadline) {
     BeliefPropagation<Scalar> propagation(
         {.max_sweeps = sweeps, .damping = 0.5, .time_limit = 0.75 * deadline.seconds_left()});
     const MapResult& rival = propagation.solve(model);
@@ -96,7 +98,8 @@ class AutoSolver {
 
   /// Fuses in what belief propagation finds near the best labelling under seeded noise. Two good
   /// labellings differ in small patches, and fusion keeps the better side of each.
-  void fuse_perturbed(const PairwiseModel<Scalar>& model, int sweeps, const Deadline& deadline) {
+  void fuse_perturbed(const PairwiseModel<Scalar>& model, int sweeps,
+                      const detail::Deadline& deadline) {
     constexpr int sweeps_per_proposal = 10;
     constexpr double most_noise = 6;  // In units of the gap per node.
     constexpr double loyalty = 0.3;   // The bonus of the present label, as a share of the noise.
@@ -115,8 +118,9 @@ class AutoSolver {
         for (int label = 0; label < model.label_count(node); ++label) {
           const double shift =
               random.uniform(-1, 1) - (label == result_.labels[node] ? loyalty : 0);
-          noisy.unary(node)[label] = std::max(
-              model.unary(node)[label] + static_cast<Scalar>(noise * shift), lowest_energy<Scalar>);
+          noisy.unary(node)[label] =
+              std::max(model.unary(node)[label] + static_cast<Scalar>(noise * shift),
+                       detail::lowest_energy<Scalar>);
         }
       }
       const MapResult& proposal = icm.improve(model, propagation.solve(noisy).labels);

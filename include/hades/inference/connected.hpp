@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include <hades/inference/connected_descent.hpp>
 #include <hades/inference/connectivity.hpp>
+#include <hades/inference/detail/repair/connected_descent.hpp>
+#include <hades/inference/detail/repair/region_joiner.hpp>
 #include <hades/inference/map_solver.hpp>
-#include <hades/inference/region_joiner.hpp>
 
 namespace hades {
 
@@ -71,8 +71,6 @@ void enforce_hard_constraints(const PairwiseModel<Scalar>& model,
   }
 }
 
-}  // namespace detail
-
 /// Changes `labels` so that every hard potential holds, and each soft one whose penalty is worth
 /// saving, then lowers the energy locally. Returns the energy with the penalties.
 ///
@@ -82,14 +80,14 @@ template <class Scalar>
 double repair_connectivity(const PairwiseModel<Scalar>& model,
                            std::span<const ConnectedRegion> regions, std::vector<int>& labels) {
   const auto finish = [&](std::vector<int>& candidate) {
-    detail::enforce_hard_constraints(model, regions, candidate);
-    detail::ConnectedDescent(model, regions, candidate).run();
+    enforce_hard_constraints(model, regions, candidate);
+    ConnectedDescent(model, regions, candidate).run();
     return model.energy(candidate) + connectivity_energy(regions, candidate);
   };
   double energy = finish(labels);
   for (const ConnectedRegion& region : regions) {
     if (!region.is_hard() && !region.is_connected(labels)) {
-      std::vector<int> joined = detail::RegionJoiner(model, regions, region, labels).joined(true);
+      std::vector<int> joined = RegionJoiner(model, regions, region, labels).joined(true);
       if (const double joined_energy = finish(joined); joined_energy < energy) {
         labels = std::move(joined);
         energy = joined_energy;
@@ -98,6 +96,8 @@ double repair_connectivity(const PairwiseModel<Scalar>& model,
   }
   return energy;
 }
+
+}  // namespace detail
 
 /// Adds connectivity potentials to a solver, in about O(edges log nodes) more time. The solver's
 /// bound stays valid, so an exact answer that happens to be connected is still proved.
@@ -124,7 +124,7 @@ class Connected {
 
   [[nodiscard]] std::span<const Connectivity> potentials() const { return potentials_; }
 
-  [[nodiscard]] bool proves_bounds() const { return may_prove_bounds(solver_); }
+  [[nodiscard]] bool proves_bounds() const { return detail::may_prove_bounds(solver_); }
 
   /// That of the solver, if it has one.
   [[nodiscard]] std::string_view name() const
@@ -135,12 +135,12 @@ class Connected {
 
  private:
   const MapResult& repaired(const PairwiseModel<Scalar>& model, const MapResult& unconstrained) {
-    const std::vector<ConnectedRegion> regions = make_regions(model, potentials_);
-    if (connectivity_energy(regions, unconstrained.labels) == 0) {
+    const std::vector<detail::ConnectedRegion> regions = detail::make_regions(model, potentials_);
+    if (detail::connectivity_energy(regions, unconstrained.labels) == 0) {
       return unconstrained;
     }
     result_ = unconstrained;
-    result_.energy = repair_connectivity(model, regions, result_.labels);
+    result_.energy = detail::repair_connectivity(model, regions, result_.labels);
     result_.raise_bound(unconstrained.lower_bound);
     return result_;
   }

@@ -33,6 +33,8 @@ struct Connectivity {
   return {label, penalty, std::move(border)};
 }
 
+namespace detail {
+
 /// The potentials that a solver adds to every model: those of its `potentials()`, if it has that.
 template <class Solver>
 [[nodiscard]] std::span<const Connectivity> potentials_of(const Solver& solver) {
@@ -42,6 +44,8 @@ template <class Solver>
     return {};
   }
 }
+
+}  // namespace detail
 
 /// The nodes on the rim of `grid_topology(rows, columns)`.
 [[nodiscard]] inline std::vector<int> grid_border(int rows, int columns) {
@@ -55,6 +59,8 @@ template <class Solver>
   }
   return border;
 }
+
+namespace detail {
 
 /// The nodes that a potential wants connected, on the graph that connects them. For a hole-free
 /// label that graph has one more node, the outside: it touches the border and is always a member.
@@ -135,5 +141,7 @@ template <class Scalar>
   }
   return energy;
 }
+
+}  // namespace detail
 
 }  // namespace hades

@@ -10,9 +10,9 @@
 
 #include <hades/core/error.hpp>
 #include <hades/graph/pairwise_model.hpp>
-#include <hades/inference/fusion.hpp>
+#include <hades/inference/detail/cut/fusion.hpp>
+#include <hades/inference/detail/merged_edges.hpp>
 #include <hades/inference/icm.hpp>
-#include <hades/inference/links.hpp>
 #include <hades/inference/map_solver.hpp>
 
 namespace hades {
@@ -63,12 +63,12 @@ class Qpbo {
     } else {
       result_.absorb(icm_.improve(model, labels_));
     }
-    result_.raise_bound(after_cancellation<double>(bound, fusion_.magnitude()));
+    result_.raise_bound(detail::after_cancellation<double>(bound, fusion_.magnitude()));
     return result_;
   }
 
  private:
-  detail::Links<Scalar> links_;
+  detail::MergedEdges<Scalar> links_;
   detail::Fusion<Scalar> fusion_;
   Icm<Scalar> icm_;
   std::vector<int> labels_;

@@ -8,9 +8,10 @@
 
 #include <hades/core/error.hpp>
 #include <hades/graph/pairwise_model.hpp>
-#include <hades/inference/link_graph.hpp>
+#include <hades/inference/detail/deadline.hpp>
+#include <hades/inference/detail/messages/rows.hpp>
+#include <hades/inference/detail/sweep_graph.hpp>
 #include <hades/inference/map_solver.hpp>
-#include <hades/inference/rows.hpp>
 
 namespace hades {
 
@@ -53,7 +54,7 @@ class Icm {
  private:
   const MapResult& descend() {
     const PairwiseModel<Scalar>& model = graph_.model();
-    const Deadline deadline(options_.time_limit);
+    const detail::Deadline deadline(options_.time_limit);
     result_.clear();
     stale_.assign(model.node_count(), 1);
     for (bool changed = true; changed && result_.iterations < options_.max_rounds;) {
@@ -90,7 +91,7 @@ class Icm {
   }
 
   DescentOptions options_;
-  detail::LinkGraph<Scalar> graph_;
+  detail::SweepGraph<Scalar> graph_;
   detail::AlignedVector<Scalar> scratch_;
   std::vector<int> labels_;
   std::vector<char> stale_;

@@ -9,10 +9,15 @@
 #include <vector>
 
 #include <hades/graph/pairwise_model.hpp>
-#include <hades/inference/deadline.hpp>
-#include <hades/inference/rounding.hpp>
+#include <hades/inference/detail/rounding.hpp>
 
 namespace hades {
+
+/// A node about which QPBO proves nothing.
+inline constexpr int unlabelled = -1;
+
+/// The time limit that never ends.
+inline constexpr double no_time_limit = std::numeric_limits<double>::infinity();
 
 enum class Feasibility {
   feasible,    ///< The labelling uses no forbidden state.
@@ -92,6 +97,8 @@ concept WarmMapSolver =
       { solver.solve(model, messages, sweeps) } -> std::same_as<const MapResult&>;
     };
 
+namespace detail {
+
 /// False if a solver's `proves_bounds()` says that it is of no use for bounds on loopy graphs.
 template <MapSolver Solver>
 [[nodiscard]] bool may_prove_bounds(const Solver& solver) {
@@ -101,5 +108,7 @@ template <MapSolver Solver>
     return true;
   }
 }
+
+}  // namespace detail
 
 }  // namespace hades

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include <hades/graph/pairwise_model.hpp>
-#include <hades/inference/exponential.hpp>
+#include <hades/inference/detail/messages/exponential.hpp>
 
 namespace hades {
 

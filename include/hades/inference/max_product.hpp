@@ -9,11 +9,12 @@
 
 #include <hades/core/error.hpp>
 #include <hades/graph/pairwise_model.hpp>
-#include <hades/inference/link_graph.hpp>
+#include <hades/inference/detail/deadline.hpp>
+#include <hades/inference/detail/messages/message_passer.hpp>
+#include <hades/inference/detail/messages/min_sum.hpp>
+#include <hades/inference/detail/messages/rows.hpp>
+#include <hades/inference/detail/sweep_graph.hpp>
 #include <hades/inference/map_solver.hpp>
-#include <hades/inference/message_passer.hpp>
-#include <hades/inference/min_sum.hpp>
-#include <hades/inference/rows.hpp>
 #include <hades/inference/sweep_options.hpp>
 
 namespace hades {
@@ -98,7 +99,7 @@ class MaxProduct {
     result_.offer(labels_, graph_.model().energy(labels_));
   }
 
-  LinkGraph<Scalar> graph_;
+  SweepGraph<Scalar> graph_;
   MessagePasser<Scalar, MinSum> passer_;
   AlignedVector<Scalar> scratch_;
   std::vector<Scalar> beliefs_;

@@ -12,7 +12,8 @@
 
 #include <hades/core/matrix.hpp>
 #include <hades/graph/pairwise_model.hpp>
-#include <hades/inference/link_graph.hpp>
+#include <hades/inference/detail/deadline.hpp>
+#include <hades/inference/detail/sweep_graph.hpp>
 #include <hades/inference/map_solver.hpp>
 #include <hades/inference/marginal_solver.hpp>
 #include <hades/inference/max_product.hpp>
@@ -36,21 +37,21 @@ class MeanField {
 
   /// As below, with the labelling that belief propagation finds.
   const MarginalResult& solve(const PairwiseModel<Scalar>& model) {
-    const Deadline deadline(options_.time_limit);
+    const detail::Deadline deadline(options_.time_limit);
     return climb_twice(model, decoder_.solve(model).labels, deadline);
   }
 
   /// Climbs from the uniform distribution and from the point mass on `labels`, and keeps the
   /// better end. The bound is therefore at least -E(labels), and finite if they are feasible.
   const MarginalResult& solve(const PairwiseModel<Scalar>& model, std::span<const int> labels) {
-    return climb_twice(model, labels, Deadline(options_.time_limit));
+    return climb_twice(model, labels, detail::Deadline(options_.time_limit));
   }
 
  private:
-  using Arcs = typename detail::LinkGraph<Scalar>::Arcs;
+  using Arcs = typename detail::SweepGraph<Scalar>::Arcs;
 
   const MarginalResult& climb_twice(const PairwiseModel<Scalar>& model, std::span<const int> labels,
-                                    const Deadline& deadline) {
+                                    const detail::Deadline& deadline) {
     graph_.build(model);
     model.validate_labels(labels);
     best_.marginals.reset(model, labels);
@@ -66,7 +67,7 @@ class MeanField {
     return best_;
   }
 
-  void climb(MarginalResult& state, const Deadline& deadline) {
+  void climb(MarginalResult& state, const detail::Deadline& deadline) {
     Marginals& q = state.marginals;
     state.iterations = 0;
     do {
@@ -97,7 +98,7 @@ class MeanField {
   /// Sets `field_` to the node's padded unary plus the expected terms of `arcs`.
   void expect_energies(const Marginals& q, int node, Arcs arcs) {
     const Scalar* const unary = graph_.model().padded_unary(node);
-    field_.assign(unary, unary + padded_width(graph_.model().label_count(node)));
+    field_.assign(unary, unary + detail::padded_width(graph_.model().label_count(node)));
     for (const auto& arc : arcs) {
       const std::span<const double> other = q[arc.neighbour];
       const TableView<Scalar> table = graph_.inward(arc);
@@ -153,7 +154,7 @@ class MeanField {
 
   SweepOptions options_ = defaults;
   BeliefPropagation<Scalar> decoder_;
-  detail::LinkGraph<Scalar> graph_;
+  detail::SweepGraph<Scalar> graph_;
   std::vector<double> field_;
   std::vector<double> cumulative_;
   MarginalResult best_;

@@ -9,12 +9,12 @@
 #include <vector>
 
 #include <hades/graph/pairwise_model.hpp>
-#include <hades/inference/deadline.hpp>
-#include <hades/inference/link_graph.hpp>
-#include <hades/inference/log_sum.hpp>
+#include <hades/inference/detail/deadline.hpp>
+#include <hades/inference/detail/messages/log_sum.hpp>
+#include <hades/inference/detail/messages/message_passer.hpp>
+#include <hades/inference/detail/messages/rows.hpp>
+#include <hades/inference/detail/sweep_graph.hpp>
 #include <hades/inference/marginal_solver.hpp>
-#include <hades/inference/message_passer.hpp>
-#include <hades/inference/rows.hpp>
 #include <hades/inference/sweep_options.hpp>
 
 namespace hades {
@@ -31,7 +31,7 @@ class SumProduct {
   explicit SumProduct(SweepOptions options) : options_(options) { options.validate(); }
 
   const MarginalResult& solve(const PairwiseModel<Scalar>& model) {
-    const Deadline deadline(options_.time_limit);
+    const detail::Deadline deadline(options_.time_limit);
     graph_.build(model);
     passer_.semiring().forget_tables();
     iterate({}, deadline);
@@ -41,7 +41,7 @@ class SumProduct {
   /// Strong couplings give several fixed points, and the one reached from uniform messages may lie
   /// in a minor mode. This also starts from a good labelling, and keeps the larger log Z.
   const MarginalResult& solve(const PairwiseModel<Scalar>& model, std::span<const int> labels) {
-    const Deadline deadline(options_.time_limit);
+    const detail::Deadline deadline(options_.time_limit);
     model.validate_labels(labels);
     if (solve(model).kind == LogZKind::exact || deadline.passed()) {
       return result_;
@@ -66,7 +66,7 @@ class SumProduct {
     }
   }
 
-  void iterate(std::span<const Scalar> messages, const Deadline& deadline) {
+  void iterate(std::span<const Scalar> messages, const detail::Deadline& deadline) {
     passer_.start(graph_, {.damping = graph_.is_forest() ? 0 : options_.damping}, messages);
     result_.marginals.reset(graph_.model());
     result_.iterations = 0;
@@ -100,7 +100,7 @@ class SumProduct {
   }
 
   SweepOptions options_ = defaults;
-  detail::LinkGraph<Scalar> graph_;
+  detail::SweepGraph<Scalar> graph_;
   detail::MessagePasser<Scalar, detail::LogSum<Scalar>> passer_;
   detail::AlignedVector<Scalar> scratch_;
   double change_ = 0;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <hades/core/error.hpp>
-#include <hades/inference/deadline.hpp>
+#include <hades/inference/detail/deadline.hpp>
 
 namespace hades {
 

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include <hades/io/class_line.hpp>
+#include <hades/io/detail/images/class_line.hpp>
 #include <hades/io/legend.hpp>
 
 namespace hades {

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include <hades/io/attribute_sequence.hpp>
-#include <hades/io/column_comments.hpp>
-#include <hades/io/columns.hpp>
+#include <hades/io/detail/columns/column_comments.hpp>
+#include <hades/io/detail/columns/columns.hpp>
 #include <hades/io/text.hpp>
 
 namespace hades {
@@ -32,11 +32,13 @@ struct Sentence {
 /// Readers call it once per sentence, with an object that they then reuse.
 using SentenceVisitor = std::function<void(const Sentence&)>;
 
-inline constexpr int conllu_columns = 10;
-inline constexpr int conllu_form = 1;
-inline constexpr int conllu_upos = 3;
-
 namespace detail {
+
+inline constexpr int conllu_columns = 10;
+
+inline constexpr int conllu_form = 1;
+
+inline constexpr int conllu_upos = 3;
 
 /// `split(line, cells)` appends the line's cells, or none if the line holds no token. Every token
 /// must have `columns` of them.
@@ -119,12 +121,13 @@ inline void read_conll(TextReader reader, const SentenceVisitor& visit) {
 
 /// Tabs separate the ten columns. Comments, ranges and empty nodes are skipped.
 inline void read_conllu(TextReader reader, const SentenceVisitor& visit) {
-  detail::read_sentences(reader, conllu_columns, visit, [&](std::string_view line, auto& cells) {
-    line = trimmed(line);
-    if (!line.starts_with('#') && detail::is_word_id(reader, line.substr(0, line.find('\t')))) {
-      for_each_field(line, '\t', [&](std::string_view cell) { cells.push_back(cell); });
-    }
-  });
+  detail::read_sentences(
+      reader, detail::conllu_columns, visit, [&](std::string_view line, auto& cells) {
+        line = detail::trimmed(line);
+        if (!line.starts_with('#') && detail::is_word_id(reader, line.substr(0, line.find('\t')))) {
+          detail::for_each_field(line, '\t', [&](std::string_view cell) { cells.push_back(cell); });
+        }
+      });
 }
 
 }  // namespace hades

@@ -18,7 +18,7 @@
 #include <vector>
 
 #include <hades/core/error.hpp>
-#include <hades/io/checksum.hpp>
+#include <hades/io/detail/checksum.hpp>
 #include <hades/io/file.hpp>
 #include <hades/io/json.hpp>
 

@@ -65,7 +65,7 @@ inline void read_crfsuite(TextReader reader, const SequenceVisitor& visit) {
     }
   };
   while (const std::optional<std::string_view> raw = reader.next_line()) {
-    const std::string_view line = without_trailing_blanks(*raw);
+    const std::string_view line = detail::without_trailing_blanks(*raw);
     if (line.empty()) {
       finish_sequence();
     } else if (line.starts_with(weight_prefix)) {

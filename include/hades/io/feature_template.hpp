@@ -15,7 +15,7 @@
 #include <utility>
 #include <vector>
 
-#include <hades/core/ascii.hpp>
+#include <hades/core/detail/ascii.hpp>
 #include <hades/io/attribute_sequence.hpp>
 #include <hades/io/conll.hpp>
 #include <hades/io/text.hpp>
@@ -97,7 +97,7 @@ class FeatureTemplate {
   /// Parses a template for sentences of `columns` columns. It may not read `label_column`.
   FeatureTemplate(TextReader reader, int columns, int label_column) {
     while (const std::optional<std::string_view> raw = reader.next_line()) {
-      const std::string_view line = trimmed(*raw);
+      const std::string_view line = detail::trimmed(*raw);
       if (line.empty() || line.starts_with('#') || !gives_attributes(reader, line)) {
         continue;
       }
@@ -155,12 +155,14 @@ class FeatureTemplate {
   /// A line's first letter asks for weights by label (U), by pair of labels (B) or both (*). Every
   /// model has a weight for each pair, which is all that a line without macros asks for.
   static bool gives_attributes(const TextReader& reader, std::string_view line) {
-    const char kind = upper_case(line.front());
+    const char kind = detail::upper_case(line.front());
     if (kind != 'U' && kind != 'B' && kind != '*') {
-      reader.fail("the template is ", excerpt(line), ", expected one that starts with U, B or *");
+      reader.fail("the template is ", detail::excerpt(line),
+                  ", expected one that starts with U, B or *");
     }
     if (kind != 'U' && line.find('%') != std::string_view::npos) {
-      reader.fail("the template is ", excerpt(line), ", but pairs of labels take no macros; ",
+      reader.fail("the template is ", detail::excerpt(line),
+                  ", but pairs of labels take no macros; ",
                   "write one that starts with U, which gives weights to single labels");
     }
     return kind != 'B';
@@ -194,13 +196,14 @@ class FeatureTemplate {
                                             &detail::NamedCellFunction::name);
     std::vector<int> numbers;
     if (function != detail::cell_functions.end() && text.ends_with(']')) {
-      for_each_field(text.substr(open + 1, text.size() - open - 2), ',', [&](auto field) {
-        numbers.push_back(reader.number<int>(trimmed(field), "a template's argument"));
+      detail::for_each_field(text.substr(open + 1, text.size() - open - 2), ',', [&](auto field) {
+        numbers.push_back(reader.number<int>(detail::trimmed(field), "a template's argument"));
       });
     }
     if (numbers.empty() || numbers.size() != (function->takes_count ? 3 : 2) ||
         (function->takes_count && numbers[2] < 1)) {
-      reader.fail("found ", excerpt(text), ", expected %x, %lower or %shape with [offset,column],",
+      reader.fail("found ", detail::excerpt(text),
+                  ", expected %x, %lower or %shape with [offset,column],",
                   " or %prefix or %suffix with [offset,column,length]");
     }
     return {.append = function->append,
@@ -212,6 +215,8 @@ class FeatureTemplate {
   std::vector<Rule> rules_;
   std::string text_;
 };
+
+namespace detail {
 
 /// A template for most tagging tasks: the word, its affixes and shape, and the words and each of
 /// `tag_columns` in a window of five, alone and in short runs.
@@ -245,5 +250,7 @@ class FeatureTemplate {
   }
   return text;
 }
+
+}  // namespace detail
 
 }  // namespace hades

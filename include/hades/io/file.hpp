@@ -16,14 +16,14 @@
 #include <hades/core/error.hpp>
 #include <hades/io/detail/draft.hpp>
 #include <hades/io/detail/open_file.hpp>
-#include <hades/io/path.hpp>
+#include <hades/io/detail/path.hpp>
 
 namespace hades {
 
 /// The bytes of a file or a pipe.
 [[nodiscard]] inline std::string read_file(const std::filesystem::path& path) {
   const detail::OpenFile file = detail::open_to_read(path);
-  std::size_t step = is_regular_file(status_of(path)) ? file_size(path) + 1 : 4096;
+  std::size_t step = is_regular_file(detail::status_of(path)) ? file_size(path) + 1 : 4096;
   std::string bytes;
   while (detail::read_more(file.get(), path, step, bytes) == step) {
     step = bytes.size();

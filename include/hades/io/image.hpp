@@ -18,15 +18,15 @@
 #include <stb_image_write.h>
 
 #include <hades/core/error.hpp>
+#include <hades/io/detail/images/image_formats.hpp>
 #include <hades/io/file.hpp>
-#include <hades/io/image_formats.hpp>
 #include <hades/vision/image.hpp>
 
 namespace hades {
 
-inline constexpr std::array<std::string_view, 4> image_extensions{".png", ".jpg", ".jpeg", ".bmp"};
-
 namespace detail {
+
+inline constexpr std::array<std::string_view, 4> image_extensions{".png", ".jpg", ".jpeg", ".bmp"};
 
 /// A pixel as an array of channels: grey, or RGB, or RGB and alpha.
 template <class Pixel>

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include <hades/io/class_list.hpp>
-#include <hades/io/data_folder.hpp>
+#include <hades/io/detail/images/data_folder.hpp>
 #include <hades/io/image.hpp>
 #include <hades/io/text.hpp>
 
@@ -249,7 +249,7 @@ class ImageListReader {
   const std::vector<std::filesystem::path> folders = reader.class_list_folders();
   list.legend_file = folders.front() / detail::own_class_list;
   for (const std::filesystem::path& folder : folders) {
-    if (const auto found = find_class_list(folder, path)) {
+    if (const auto found = detail::find_class_list(folder, path)) {
       list.legend_file = *found;
       list.legend = detail::read_class_list(*found, path, list.legend);
       break;
@@ -260,7 +260,7 @@ class ImageListReader {
 
 /// The images of a list or a folder, or a single one.
 [[nodiscard]] inline std::vector<ImageFiles> find_images(const std::filesystem::path& path) {
-  if (!is_directory(status_of(path))) {
+  if (!is_directory(detail::status_of(path))) {
     if (detail::has_image_extension(path)) {
       return {ImageFiles{path.stem().string(), path}};
     }
@@ -275,6 +275,8 @@ class ImageListReader {
   require(!images.empty(), path.string(), ": the folder holds no PNG, JPEG or BMP image");
   return images;
 }
+
+namespace detail {
 
 /// The folders in which these images and their labels lie, but for the one that also holds
 /// `source`, their list. That one is the user's to work in.
@@ -303,7 +305,7 @@ class ImageListReader {
 inline void attach_feature_maps(std::span<ImageFiles> images,
                                 std::span<const std::filesystem::path> folders) {
   for (const std::filesystem::path& folder : folders) {
-    std::vector<std::filesystem::path> layers = detail::folder_entries(folder);
+    std::vector<std::filesystem::path> layers = folder_entries(folder);
     std::erase_if(layers, [](const auto& entry) { return !is_directory(status_of(entry)); });
     const auto lies_here = [&](const ImageFiles& files) {
       return exists(status_of(folder / (files.name + ".npy")));
@@ -320,5 +322,7 @@ inline void attach_feature_maps(std::span<ImageFiles> images,
     }
   }
 }
+
+}  // namespace detail
 
 }  // namespace hades

@@ -38,6 +38,8 @@ template <class Value>
   return values;
 }
 
+namespace detail {
+
 /// Packed text, which may be in any encoding.
 [[nodiscard]] inline std::string unpack_text(const Json& packed) {
   return {packed.get_binary().begin(), packed.get_binary().end()};
@@ -55,5 +57,7 @@ template <class Value>
 [[nodiscard]] inline std::string json_line(const nlohmann::ordered_json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
+
+}  // namespace detail
 
 }  // namespace hades

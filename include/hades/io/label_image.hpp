@@ -12,7 +12,7 @@
 
 #include <hades/graph/feature_graph.hpp>
 #include <hades/io/class_list.hpp>
-#include <hades/io/label_reading.hpp>
+#include <hades/io/detail/labels/label_reading.hpp>
 
 namespace hades {
 
@@ -133,14 +133,14 @@ inline void require_distinct_canvas(const LabelFile& file, LabelReading reading,
   return index;
 }
 
-}  // namespace detail
-
 /// The labels of one file by itself. `LabelledImages` also weighs a data set's other files, which
 /// can show, for one, that the white of a black and white file is void and not a class.
 [[nodiscard]] inline Labelling interpret_labels(LabelFile file, const Legend& legend) {
-  const detail::LabelReading reading = detail::choose_readings({&file, 1}, legend).front();
-  return detail::label_pixels(std::move(file), reading, legend);
+  const LabelReading reading = choose_readings({&file, 1}, legend).front();
+  return label_pixels(std::move(file), reading, legend);
 }
+
+}  // namespace detail
 
 /// A palette PNG of class indices, coloured as the legend says.
 [[nodiscard]] inline std::string encode_labels(const LabelImage& labels, const Legend& legend) {

@@ -27,12 +27,10 @@ namespace detail {
 inline constexpr std::string_view page_opening = R"(<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="generator" content="hades">)";
 
-}  // namespace detail
-
 /// A self-contained page around `body`, which is HTML. `style` adds to the shared style sheet.
 [[nodiscard]] inline std::string html_page(std::string_view title, std::string_view body,
                                            std::string_view style = {}) {
-  return concatenate(detail::page_opening, "<title>", html_text(title), R"(</title>
+  return concatenate(page_opening, "<title>", html_text(title), R"(</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <style>
 body { font: 15px/1.45 system-ui, sans-serif; color: #222; max-width: 70em; margin: 2em auto; padding: 0 1em }
@@ -43,5 +41,7 @@ table { border-collapse: collapse }
 )",
                      style, "</style>\n<h1>", html_text(title), "</h1>\n", body);
 }
+
+}  // namespace detail
 
 }  // namespace hades

@@ -15,8 +15,8 @@
 #include <vector>
 
 #include <hades/core/error.hpp>
+#include <hades/io/detail/map_layout.hpp>
 #include <hades/io/file.hpp>
-#include <hades/io/map_layout.hpp>
 #include <hades/io/text.hpp>
 #include <hades/vision/feature_map.hpp>
 #include <hades/vision/image.hpp>

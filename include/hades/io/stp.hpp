@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <hades/core/ascii.hpp>
+#include <hades/core/detail/ascii.hpp>
 #include <hades/graph/topology.hpp>
 #include <hades/io/text.hpp>
 

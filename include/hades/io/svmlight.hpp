@@ -17,6 +17,8 @@
 
 namespace hades {
 
+namespace detail {
+
 /// One spelling for each number, so that `+1`, `1` and `1.0` are one class. Other text is kept.
 [[nodiscard]] inline std::string canonical_label(std::string_view text) {
   if (const std::optional<std::int64_t> whole = parse_number<std::int64_t>(text)) {
@@ -32,8 +34,6 @@ namespace hades {
   std::array<char, 32> digits{};
   return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), *number).ptr};
 }
-
-namespace detail {
 
 /// One line, cut up as far as its features.
 struct SvmlightLine {
@@ -181,7 +181,7 @@ inline void read_svmhmm(TextReader reader, const SequenceVisitor& visit) {
       reader.fail("there is no qid:N after the label, which the SVMhmm format needs");
     }
     if (line->label.find(',') != std::string::npos) {
-      reader.fail("the label is ", excerpt(line->label), ", expected one number");
+      reader.fail("the label is ", detail::excerpt(line->label), ", expected one number");
     }
     if (qid && qid != line->qid) {
       visit(sequence);

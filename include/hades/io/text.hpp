@@ -13,54 +13,10 @@
 #include <utility>
 
 #include <hades/core/error.hpp>
+#include <hades/io/detail/tokens.hpp>
 #include <hades/io/file.hpp>
 
 namespace hades {
-
-[[nodiscard]] constexpr bool is_blank(char byte) {
-  return byte == ' ' || (byte >= '\t' && byte <= '\r');
-}
-
-[[nodiscard]] constexpr bool is_digit(char byte) {
-  return byte >= '0' && byte <= '9';
-}
-
-[[nodiscard]] constexpr bool is_lower_case(char byte) {
-  return byte >= 'a' && byte <= 'z';
-}
-
-[[nodiscard]] constexpr std::string_view without_trailing_blanks(std::string_view text) {
-  while (!text.empty() && is_blank(text.back())) {
-    text.remove_suffix(1);
-  }
-  return text;
-}
-
-[[nodiscard]] constexpr std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && is_blank(text.front())) {
-    text.remove_prefix(1);
-  }
-  return without_trailing_blanks(text);
-}
-
-/// Removes the first token from `text` and returns it; empty when there is none. Tokens are bytes
-/// between ASCII white space, so any ASCII-compatible encoding passes through.
-constexpr std::string_view take_token(std::string_view& text) {
-  const auto* first = std::ranges::find_if_not(text, is_blank);
-  const auto* last = std::find_if(first, text.end(), is_blank);
-  text = {last, text.end()};
-  return {first, last};
-}
-
-/// Calls visit(field) for each piece of `text` between separators, empty ones included.
-void for_each_field(std::string_view text, char separator, auto&& visit) {
-  for (std::size_t end = text.find(separator); end != std::string_view::npos;
-       end = text.find(separator)) {
-    visit(text.substr(0, end));
-    text.remove_prefix(end + 1);
-  }
-  visit(text);
-}
 
 namespace detail {
 
@@ -98,6 +54,8 @@ template <class Number>
   return value;
 }
 
+namespace detail {
+
 /// A piece of a user's file as it goes into a one-line message: quoted, short and printable.
 [[nodiscard]] inline std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 60;
@@ -114,12 +72,14 @@ template <class Number>
                                                            : "";
 }
 
+}  // namespace detail
+
 /// Walks through the lines of a text. It takes LF, CRLF and CR, a UTF-8 byte-order mark and a
 /// missing last newline. A regular file is read piece by piece, so its size costs no memory.
 class TextReader {
  public:
   explicit TextReader(const std::filesystem::path& path) : name_(path.string()) {
-    if (is_regular_file(status_of(path)) && !detail::is_stream(path)) {
+    if (is_regular_file(detail::status_of(path)) && !detail::is_stream(path)) {
       file_ = detail::open_to_read(path);
       rewind();
     } else {
@@ -184,9 +144,9 @@ class TextReader {
   [[nodiscard]] Number number(std::string_view token, std::string_view what) const {
     const std::optional<Number> value = parse_number<Number>(token);
     if (!value) {
-      fail(what, " is ", token.empty() ? "missing" : excerpt(token), ", expected ",
+      fail(what, " is ", token.empty() ? "missing" : detail::excerpt(token), ", expected ",
            std::is_integral_v<Number> ? "an integer within range" : "a finite number",
-           comma_advice(token));
+           detail::comma_advice(token));
     }
     return *value;
   }
@@ -205,7 +165,7 @@ class TextReader {
       return line;
     }
     const std::string_view rest = line.substr(mark.size());
-    return line_number_ > 1 && !rest.empty() && is_blank(rest.front()) ? line : rest;
+    return line_number_ > 1 && !rest.empty() && detail::is_blank(rest.front()) ? line : rest;
   }
 
   /// Drops the lines that are done with, and reads on. False at the end of the file.

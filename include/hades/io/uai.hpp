@@ -10,12 +10,12 @@
 #include <utility>
 #include <vector>
 
-#include <hades/core/ascii.hpp>
+#include <hades/core/detail/ascii.hpp>
 #include <hades/core/error.hpp>
 #include <hades/graph/factor_model.hpp>
 #include <hades/graph/pairwise_model.hpp>
+#include <hades/io/detail/uai_values.hpp>
 #include <hades/io/text.hpp>
-#include <hades/io/uai_values.hpp>
 
 namespace hades {
 
@@ -123,8 +123,8 @@ inline void read_uai_table(TextReader& text, UaiTokens& tokens, FactorModel& mod
 [[nodiscard]] inline FactorModel read_uai(TextReader text) {
   detail::UaiTokens tokens(text);
   if (const auto type = tokens.take("its type, MARKOV or BAYES");
-      lower_case(type) != "markov" && lower_case(type) != "bayes") {
-    text.fail("the type is ", excerpt(type), ", expected MARKOV or BAYES");
+      detail::lower_case(type) != "markov" && detail::lower_case(type) != "bayes") {
+    text.fail("the type is ", detail::excerpt(type), ", expected MARKOV or BAYES");
   }
   FactorModel model;
   model.label_counts.resize(tokens.count("the number of variables"));
@@ -144,12 +144,12 @@ inline void read_uai_table(TextReader& text, UaiTokens& tokens, FactorModel& mod
     }
     model.factors.push_back({.scope = std::move(scope)});
   }
-  const bool holds_logarithms = lower_case(text.name()).ends_with(".lg");
+  const bool holds_logarithms = detail::lower_case(text.name()).ends_with(".lg");
   for (int index = 0; index < factors; ++index) {
     detail::read_uai_table(text, tokens, model, index, holds_logarithms);
   }
   if (!tokens.peek().empty()) {
-    text.fail(excerpt(tokens.peek()), " follows the last of the ", factors, " tables");
+    text.fail(detail::excerpt(tokens.peek()), " follows the last of the ", factors, " tables");
   }
   return model;
 }
@@ -183,7 +183,7 @@ inline void read_uai_table(TextReader& text, UaiTokens& tokens, FactorModel& mod
     }
   }
   if (!tokens.peek().empty()) {
-    text.fail(excerpt(tokens.peek()), " follows the last of the ", evidence.size(),
+    text.fail(detail::excerpt(tokens.peek()), " follows the last of the ", evidence.size(),
               " observations; expected one sample of evidence");
   }
   return evidence;

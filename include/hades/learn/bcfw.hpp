@@ -5,11 +5,13 @@
 #include <utility>
 #include <vector>
 
-#include <hades/core/explain.hpp>
+#include <hades/core/detail/explain.hpp>
 #include <hades/exec/serial.hpp>
-#include <hades/learn/batch_steps.hpp>
-#include <hades/learn/bcfw_run.hpp>
+#include <hades/learn/detail/bcfw/local_steps.hpp>
+#include <hades/learn/detail/bcfw/run.hpp>
 #include <hades/schedule/adaptive.hpp>
+#include <hades/schedule/composed.hpp>
+#include <hades/schedule/thesis.hpp>
 
 namespace hades {
 
@@ -25,8 +27,8 @@ class Bcfw {
         schedule_(std::move(schedule)),
         executor_(std::move(executor)) {
     options_.validate();
-    validate_schedule(schedule_);
-    require<OptionError>(group_of(executor_).size() == 1,
+    detail::validate_schedule(schedule_);
+    require<OptionError>(detail::group_of(executor_).size() == 1,
                          "Bcfw runs in one process; CoDBcfw is its form for several ranks");
   }
 
@@ -39,7 +41,7 @@ class Bcfw {
   template <class P>
     requires(!StructuredProblem<P>)
   Result train(const P& /*problem*/, const auto&... /*rest*/) const {
-    explain_problem<P>();
+    detail::explain_problem<P>();
     return {};
   }
 
@@ -52,7 +54,7 @@ class Bcfw {
     const BcfwOptions options =
         detail::bcfw_options_for_run(options_, "bcfw", schedule_, Group(), examples.size());
     const auto make_steps = [&]<class Block>(std::type_identity<Block>) {
-      return detail::BatchSteps<P, S, E, Block>(problem, examples, options, schedule_, executor_);
+      return detail::LocalSteps<P, S, E, Block>(problem, examples, options, schedule_, executor_);
     };
     return detail::solve_bcfw(problem, examples, options, lambdas, executor_, observer, make_steps);
   }

@@ -5,11 +5,10 @@
 #include <vector>
 
 #include <hades/core/detail/digest.hpp>
+#include <hades/core/weights.hpp>
+#include <hades/learn/detail/option_checks.hpp>
 #include <hades/learn/detail/resume/tuning.hpp>
-#include <hades/learn/iterate.hpp>
-#include <hades/learn/monitor.hpp>
-#include <hades/learn/sampler.hpp>
-#include <hades/learn/training_set.hpp>
+#include <hades/learn/options.hpp>
 
 namespace hades {
 
@@ -61,11 +60,11 @@ struct BcfwOptions {
   }
 
   void validate() const {
-    validate_lambda(lambda);
+    detail::validate_lambda(lambda);
     stop.validate();
     require<OptionError>(sample_fraction > 0 && sample_fraction <= 1,
                          "the sample fraction must be in (0, 1], not ", sample_fraction);
-    validate_batch_size(batch_size);
+    detail::validate_batch_size(batch_size);
     require<OptionError>(cache_size >= 0 && cache_size <= 1000,
                          "the cache size must be from 0 to 1000, not ", cache_size);
     require<OptionError>(start.empty() || proximal,

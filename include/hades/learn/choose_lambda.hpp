@@ -29,12 +29,15 @@ template <Predictor P, Executor E = Serial>
 [[nodiscard]] double mean_loss(const P& problem, Examples<P> examples, Weights w,
                                const E& executor = {}) {
   std::vector<double> losses(examples.size());
-  for_each_example(executor, static_cast<int>(examples.size()), [&](int index, int /*worker*/) {
-    const auto& [input, truth, weight] = examples[index];
-    losses[index] = weight * problem.loss(truth, problem.predict(w, input));
-  });
+  detail::for_each_example(
+      executor, static_cast<int>(examples.size()), [&](int index, int /*worker*/) {
+        const auto& [input, truth, weight] = examples[index];
+        losses[index] = weight * problem.loss(truth, problem.predict(w, input));
+      });
   return std::accumulate(losses.begin(), losses.end(), 0.0) / std::ssize(examples);
 }
+
+namespace detail {
 
 /// Of `results`, one per lambda, the one whose weights have the least `loss`. A tie goes to the
 /// larger lambda.
@@ -64,6 +67,8 @@ template <Predictor P, Executor E = Serial>
   return choice;
 }
 
+}  // namespace detail
+
 /// Trains along the path of `lambdas` with warm starts, and keeps the weights with the least mean
 /// loss on `validation`.
 template <Schedule S, Executor E, Predictor P>
@@ -71,9 +76,10 @@ template <Schedule S, Executor E, Predictor P>
                                          Examples<P> training, Examples<P> validation,
                                          const std::vector<double>& lambdas) {
   require(!validation.empty(), "there are no validation examples");
-  validate_examples(problem, validation, solver.executor());
-  return best_of(lambdas, solver.train_path(problem, training, lambdas),
-                 [&](Weights w) { return mean_loss(problem, validation, w, solver.executor()); });
+  detail::validate_examples(problem, validation, solver.executor());
+  return detail::best_of(lambdas, solver.train_path(problem, training, lambdas), [&](Weights w) {
+    return mean_loss(problem, validation, w, solver.executor());
+  });
 }
 
 }  // namespace hades

@@ -6,9 +6,11 @@
 #include <vector>
 
 #include <hades/exec/serial.hpp>
-#include <hades/learn/bcfw_run.hpp>
-#include <hades/learn/sharded_steps.hpp>
+#include <hades/learn/detail/bcfw/run.hpp>
+#include <hades/learn/detail/sharded/sharded_steps.hpp>
 #include <hades/schedule/adaptive.hpp>
+#include <hades/schedule/composed.hpp>
+#include <hades/schedule/thesis.hpp>
 
 namespace hades {
 
@@ -28,8 +30,8 @@ class CoDBcfw {
         schedule_(std::move(schedule)),
         executor_(std::move(executor)) {
     options_.validate();
-    validate_schedule(schedule_);
-    sharding_.validate(group_of(executor_));
+    detail::validate_schedule(schedule_);
+    sharding_.validate(detail::group_of(executor_));
   }
 
   template <StructuredProblem P>
@@ -43,7 +45,7 @@ class CoDBcfw {
   [[nodiscard]] std::vector<Result> train_path(const P& problem, Examples<P> examples,
                                                const std::vector<double>& lambdas,
                                                const Observer& observer = {}) const {
-    const Group group = group_of(executor_);
+    const Group group = detail::group_of(executor_);
     return group.together([&] {
       BcfwOptions options =
           detail::bcfw_options_for_run(options_, "codbcfw", schedule_, group, examples.size());
@@ -51,7 +53,8 @@ class CoDBcfw {
       detail::take_saved_tuning(sharding, options.checkpoint, group);
       sharding.validate(group);
       options.checkpoint = options.checkpoint.with_settings(
-          detail::with_tuning({{"shards", sharding.count(group)}}, sharding), Chooser::learner);
+          detail::with_tuning({{"shards", sharding.count(group)}}, sharding),
+          detail::Chooser::learner);
       const auto make_steps = [&]<class Block>(std::type_identity<Block>) {
         return detail::ShardedSteps<P, S, E, Block>(problem, examples, options, schedule_,
                                                     executor_, sharding);

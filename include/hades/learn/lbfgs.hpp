@@ -5,9 +5,10 @@
 #include <utility>
 #include <vector>
 
+#include <hades/learn/detail/iterate.hpp>
+#include <hades/learn/detail/lbfgs/run.hpp>
 #include <hades/learn/detail/resume/data_identity.hpp>
-#include <hades/learn/iterate.hpp>
-#include <hades/learn/lbfgs_run.hpp>
+#include <hades/learn/likelihood_objective.hpp>
 
 namespace hades {
 
@@ -26,27 +27,27 @@ class Lbfgs {
   /// With a `Distributed` executor each rank passes its own examples, and all get the same result.
   template <Probabilistic P>
   [[nodiscard]] Result train(const P& problem, Examples<P> examples, Observer observer = {}) const {
-    return group_of(executor_).together(
+    return detail::group_of(executor_).together(
         [&] { return solve(problem, examples, std::move(observer)); });
   }
 
  private:
   template <Probabilistic P>
   Result solve(const P& problem, Examples<P> examples, Observer observer) const {
-    validate_examples(problem, examples, executor_);
+    detail::validate_examples(problem, examples, executor_);
     const auto dimension = static_cast<int>(problem.dimension());
-    const Group group = group_of(executor_);
+    const Group group = detail::group_of(executor_);
     LbfgsOptions options = detail::options_for_run(options_, group);
-    validate_start(options.start, dimension);
+    detail::validate_start(options.start, dimension);
     require<OptionError>(options.frozen >= 0 && options.frozen <= dimension, "cannot freeze ",
                          options.frozen, " of ", dimension, " weights");
-    options.signs = signs_for(problem, std::move(options.signs));
+    options.signs = detail::signs_for(problem, std::move(options.signs));
     if (!options.start.empty()) {
       detail::project(options.start, options.signs);
     }
     options.checkpoint =
         detail::tied_to_run(options.checkpoint, options.settings(), problem, examples, executor_);
-    Monitor monitor(options.stop, std::move(observer), group);
+    detail::Monitor monitor(options.stop, std::move(observer), group);
     detail::Decorrelator decorrelator;
     if constexpr (HasLinearBlock<P>) {
       // Mixing the weights would move those that must stay at zero or at their start.

@@ -5,9 +5,10 @@
 #include <vector>
 
 #include <hades/core/detail/digest.hpp>
+#include <hades/core/weights.hpp>
+#include <hades/learn/detail/option_checks.hpp>
 #include <hades/learn/detail/resume/tuning.hpp>
-#include <hades/learn/likelihood.hpp>
-#include <hades/learn/monitor.hpp>
+#include <hades/learn/options.hpp>
 
 namespace hades {
 
@@ -21,8 +22,8 @@ struct LbfgsOptions {
   std::vector<double> start{};  ///< The first weights tried; empty means zero.
   int frozen = 0;  ///< So many leading weights keep their start. The optimum is that of the rest.
 
-  int history = 12;                        ///< The steps remembered, at 8 bytes per weight each.
-  int shards = default_likelihood_shards;  ///< The most threads that can help a rank.
+  int history = 12;          ///< The steps remembered, at 8 bytes per weight each.
+  int shards = 16;           ///< The most threads that can help a rank.
   bool precondition = true;  ///< By the Hessian's diagonal and the features' correlation.
 
   Checkpoint checkpoint{};
@@ -45,7 +46,7 @@ struct LbfgsOptions {
   }
 
   void validate() const {
-    validate_lambda(lambda);
+    detail::validate_lambda(lambda);
     stop.validate();
     require<OptionError>(l1 >= 0 && std::isfinite(l1), "l1 must be at least 0, not ", l1);
     require<OptionError>(history >= 1 && history <= 1000,

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include <hades/core/problem.hpp>
-#include <hades/model/chain_likelihood.hpp>
-#include <hades/model/chain_scores.hpp>
+#include <hades/model/detail/chain/likelihood.hpp>
+#include <hades/model/detail/chain/scores.hpp>
 #include <hades/model/label_mask.hpp>
 #include <hades/model/posterior.hpp>
 #include <hades/model/viterbi.hpp>
@@ -45,7 +45,7 @@ class ChainCrf {
 
    private:
     const ChainCrf* model_;
-    ChainScores scores_;
+    detail::ChainScores scores_;
     Viterbi viterbi_;
     double largest_loss_ = 0;
   };
@@ -56,9 +56,11 @@ class ChainCrf {
 
   [[nodiscard]] int labels() const { return layout_.labels(); }
   [[nodiscard]] int dimension() const { return layout_.dimension(); }
-  [[nodiscard]] const ChainLayout& layout() const { return layout_; }
+  [[nodiscard]] const detail::ChainLayout& layout() const { return layout_; }
   [[nodiscard]] Oracle make_oracle() const { return Oracle(*this); }
-  [[nodiscard]] ChainLikelihood make_likelihood() const { return ChainLikelihood(layout_); }
+  [[nodiscard]] detail::ChainLikelihood make_likelihood() const {
+    return detail::ChainLikelihood(layout_);
+  }
 
   [[nodiscard]] LinearBlock linear_block() const { return layout_.emissions().linear_block(); }
   static int parts(const Sequence& x) { return x.length(); }
@@ -107,13 +109,13 @@ class ChainCrf {
     require(std::ssize(truth) == x.length(), "there are ", truth.size(), " labels for ", x.length(),
             " tokens");
     for (const int label : truth) {
-      validate_label(label, labels());
+      detail::validate_label(label, labels());
     }
   }
 
   /// The best labelling among those that the mask, with a row per token, allows.
   [[nodiscard]] Output predict(Weights w, const Sequence& x, const LabelMask& allowed = {}) const {
-    ChainScores scores = masked_scores(w, x, allowed);
+    detail::ChainScores scores = masked_scores(w, x, allowed);
     Output y;
     Viterbi().decode(scores, y);
     return y;
@@ -123,14 +125,14 @@ class ChainCrf {
   [[nodiscard]] std::vector<ScoredLabels> predict_best(Weights w, const Sequence& x, int count,
                                                        const LabelMask& allowed = {}) const {
     require<OptionError>(count >= 1, "the number of labellings is ", count, ", expected 1 or more");
-    ChainScores scores = masked_scores(w, x, allowed);
+    detail::ChainScores scores = masked_scores(w, x, allowed);
     return Viterbi().decode_best(scores, count);
   }
 
   /// The distribution over the labellings that the mask allows.
   [[nodiscard]] Posterior posterior(Weights w, const Sequence& x,
                                     const LabelMask& allowed = {}) const {
-    ChainScores scores = masked_scores(w, x, {});
+    detail::ChainScores scores = masked_scores(w, x, {});
     detail::ScaledSumProduct sums(labels());
     sums.reset(x.length());
     for (int position = 0; position < x.length(); ++position) {
@@ -142,19 +144,19 @@ class ChainCrf {
   }
 
  private:
-  [[nodiscard]] ChainScores masked_scores(Weights w, const Sequence& x,
-                                          const LabelMask& allowed) const {
-    validate_weights(w, dimension());
+  [[nodiscard]] detail::ChainScores masked_scores(Weights w, const Sequence& x,
+                                                  const LabelMask& allowed) const {
+    detail::validate_weights(w, dimension());
     layout_.validate(x);
-    ChainScores scores(layout_);
+    detail::ChainScores scores(layout_);
     scores.bind(w, x);
     scores.validate();
-    apply_mask(allowed, scores.emissions());
+    detail::apply_mask(allowed, scores.emissions());
     return scores;
   }
 
   HammingLoss loss_;
-  ChainLayout layout_;
+  detail::ChainLayout layout_;
 };
 
 /// `options`, with weights only for the (sparse feature, label) and (label, label) pairs that
@@ -165,9 +167,9 @@ class ChainCrf {
     for (const auto& [x, truth, weight] : examples) {
       require(std::ssize(truth) == x.sparse.rows() || x.sparse.rows() == 0, "there are ",
               truth.size(), " labels for ", x.sparse.rows(), " tokens");
-      validate_entries(x.sparse.entries(), options.sparse_features);
+      detail::validate_entries(x.sparse.entries(), options.sparse_features);
       for (int position = 0; position < std::ssize(truth); ++position) {
-        validate_label(truth[position], options.labels);
+        detail::validate_label(truth[position], options.labels);
         for (const SparseEntry entry : x.sparse.row(position)) {
           add(entry.index, truth[position]);
         }

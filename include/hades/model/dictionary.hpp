@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include <hades/core/detail/prefetch.hpp>
 #include <hades/core/error.hpp>
 #include <hades/core/random.hpp>
 
@@ -49,7 +50,7 @@ class Dictionary {
     std::vector<int> numbers(count);
     for (std::size_t index = 0; index < count; ++index) {
       hashes[index] = hash_of(name_at(index));
-      __builtin_prefetch(&slots_[hashes[index] & mask]);
+      prefetch_line(&slots_[hashes[index] & mask]);
     }
     for (std::size_t index = 0; index < count; ++index) {
       std::size_t place = hashes[index] & mask;
@@ -57,10 +58,10 @@ class Dictionary {
         place = (place + 1) & mask;
       }
       numbers[index] = slots_[place].number;
-      __builtin_prefetch(starts_.data() + std::max(0, numbers[index]));
+      prefetch_line(starts_.data() + std::max(0, numbers[index]));
     }
     for (const int number : numbers) {
-      __builtin_prefetch(text_.data() + starts_[std::max(0, number)]);
+      prefetch_line(text_.data() + starts_[std::max(0, number)]);
     }
     for (std::size_t index = 0; index < count; ++index) {
       if (numbers[index] != absent && name(numbers[index]) != name_at(index)) {
@@ -109,13 +110,13 @@ class Dictionary {
       }
     } else {
       const std::size_t last = name.size() - word_size;
-      hash = mix_bits(mix_bits(hash) ^ word_at(0));
+      hash = detail::mix_bits(detail::mix_bits(hash) ^ word_at(0));
       for (std::size_t start = word_size; start < last; start += word_size) {
-        hash = mix_bits(hash ^ word_at(start));
+        hash = detail::mix_bits(hash ^ word_at(start));
       }
       hash ^= word_at(last);
     }
-    return static_cast<std::uint32_t>(mix_bits(hash));
+    return static_cast<std::uint32_t>(detail::mix_bits(hash));
   }
 
   /// The slot that holds `wanted`, or the empty one where it belongs.

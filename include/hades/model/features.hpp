@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include <hades/core/detail/prefetch.hpp>
 #include <hades/core/matrix.hpp>
-#include <hades/core/prefetch.hpp>
 #include <hades/core/sparse_vector.hpp>
 
 namespace hades {
@@ -26,8 +26,8 @@ struct Features {
   operator FeatureView() const { return {dense, sparse}; }
 
   void prefetch() const {
-    hades::prefetch(dense);
-    hades::prefetch(sparse);
+    hades::detail::prefetch(dense);
+    hades::detail::prefetch(sparse);
   }
 };
 
@@ -48,8 +48,8 @@ class SparseRows {
   [[nodiscard]] std::span<const SparseEntry> entries() const { return entries_; }
 
   void prefetch() const {
-    hades::prefetch(ends_);
-    hades::prefetch(entries_);
+    hades::detail::prefetch(ends_);
+    hades::detail::prefetch(entries_);
   }
 
   /// With no rows at all, every row reads as empty.
@@ -76,7 +76,7 @@ struct Sequence {
   }
 
   void prefetch() const {
-    hades::prefetch(dense.values());
+    hades::detail::prefetch(dense.values());
     sparse.prefetch();
   }
 

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include <hades/core/problem.hpp>
-#include <hades/model/graph_likelihood.hpp>
-#include <hades/model/graph_oracle.hpp>
+#include <hades/model/detail/graph/likelihood.hpp>
+#include <hades/model/detail/graph/oracle.hpp>
 #include <hades/model/label_mask.hpp>
 #include <hades/model/posterior.hpp>
 
@@ -30,24 +30,26 @@ class GraphCrf {
   explicit GraphCrf(GraphCrfOptions options, Solver solver = {})
       : layout_(std::move(options)), solver_(std::move(solver)) {}
 
-  [[nodiscard]] const GraphLayout& layout() const { return layout_; }
+  [[nodiscard]] const detail::GraphLayout& layout() const { return layout_; }
   [[nodiscard]] const Solver& solver() const { return solver_; }
   [[nodiscard]] int labels() const { return layout_.labels(); }
   [[nodiscard]] int dimension() const { return layout_.dimension(); }
   [[nodiscard]] std::vector<Sign> signs() const { return layout_.signs(); }
 
-  [[nodiscard]] GraphOracle<Solver> make_oracle() const { return {layout_, solver_, false}; }
-  [[nodiscard]] GraphOracle<Solver> make_evaluation_oracle() const {
+  [[nodiscard]] detail::GraphOracle<Solver> make_oracle() const {
+    return {layout_, solver_, false};
+  }
+  [[nodiscard]] detail::GraphOracle<Solver> make_evaluation_oracle() const {
     return {layout_, solver_, true};
   }
 
-  [[nodiscard]] GraphLikelihood make_likelihood() const {
+  [[nodiscard]] detail::GraphLikelihood make_likelihood() const {
     return {layout_, GraphCriterion::likelihood};
   }
 
   [[nodiscard]] double loss(const GraphLabels& truth, const GraphLabels& y) const {
     double sum = 0;
-    for_each_node_cost(layout_.options().loss, truth, [&](int node, double cost) {
+    detail::for_each_node_cost(layout_.options().loss, truth, [&](int node, double cost) {
       sum += y.labels[node] != truth.labels[node] ? cost : 0;
     });
     return sum;
@@ -89,7 +91,7 @@ class GraphCrf {
     PairwiseModel<Scalar> model = energy_of_nodes(w, graph, nodes);
     if (allowed.rows() > 0) {
       Matrix<double> mask_scores(model.node_count(), labels());
-      apply_mask(allowed, mask_scores);
+      detail::apply_mask(allowed, mask_scores);
       model.unaries() -= mask_scores.view().cast<Scalar>();
     }
     return model;
@@ -114,7 +116,7 @@ class GraphCrf {
   /// the solver's own constraints, such as connectivity.
   [[nodiscard]] Posterior posterior(Weights w, const FeatureGraph& graph,
                                     const LabelMask& allowed = {}) const {
-    validate_weights(w, dimension());
+    detail::validate_weights(w, dimension());
     graph.validate();
     layout_.validate(graph);
     detail::ScaledSumProduct sums(labels());
@@ -130,10 +132,10 @@ class GraphCrf {
  private:
   [[nodiscard]] PairwiseModel<Scalar> energy_of_nodes(Weights w, const FeatureGraph& graph,
                                                       std::span<const int> nodes) const {
-    validate_weights(w, dimension());
+    detail::validate_weights(w, dimension());
     require(w.allFinite(), "a weight is not finite");
     layout_.validate(graph);
-    GraphEnergy<Scalar> builder(layout_);
+    detail::GraphEnergy<Scalar> builder(layout_);
     builder.bind(w, graph.shared_features);
     return std::move(builder.build(graph, {}, nodes));
   }
@@ -143,8 +145,22 @@ class GraphCrf {
     return {solver.solve(model).labels, {}};
   }
 
-  GraphLayout layout_;
+  detail::GraphLayout layout_;
   Solver solver_;
+};
+
+/// A graph CRF whose likelihood training uses another criterion.
+template <class Crf>
+class WithCriterion : public Crf {
+ public:
+  WithCriterion(const Crf& crf, GraphCriterion criterion) : Crf(crf), criterion_(criterion) {}
+
+  [[nodiscard]] detail::GraphLikelihood make_likelihood() const {
+    return {this->layout(), criterion_};
+  }
+
+ private:
+  GraphCriterion criterion_;
 };
 
 }  // namespace hades

@@ -13,6 +13,8 @@ namespace hades {
 /// One row per part and one column per label; zero forbids. With no rows it forbids nothing.
 using LabelMask = Matrix<std::uint8_t>;
 
+namespace detail {
+
 inline constexpr double forbidden_score = -std::numeric_limits<double>::infinity();
 
 /// Gives each forbidden label the score minus infinity. Throws if that leaves a part no label.
@@ -43,5 +45,7 @@ inline void apply_mask(const LabelMask& allowed, Matrix<double>& scores) {
   }
   return best;
 }
+
+}  // namespace detail
 
 }  // namespace hades

@@ -51,7 +51,7 @@ inline void require_pairable(int labels) {
   Matrix<int> together(labels, labels);
   for (const auto& example : examples) {
     for (const int first : example.truth) {
-      validate_label(first, labels);
+      detail::validate_label(first, labels);
     }
     for (const int first : example.truth) {
       for (const int second : example.truth) {

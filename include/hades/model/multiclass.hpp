@@ -6,11 +6,11 @@
 #include <vector>
 
 #include <hades/core/problem.hpp>
+#include <hades/model/detail/linear/label_scorer.hpp>
+#include <hades/model/detail/linear/multiclass_likelihood.hpp>
 #include <hades/model/features.hpp>
 #include <hades/model/hamming_loss.hpp>
 #include <hades/model/label_mask.hpp>
-#include <hades/model/label_scorer.hpp>
-#include <hades/model/multiclass_likelihood.hpp>
 #include <hades/model/posterior.hpp>
 
 namespace hades {
@@ -40,7 +40,7 @@ class Multiclass {
     }
 
     double decode(int /*level*/, int& y) const {
-      y = best_label(values_);
+      y = detail::best_label(values_);
       return 0;
     }
 
@@ -61,10 +61,10 @@ class Multiclass {
 
   [[nodiscard]] int labels() const { return scorer_.labels(); }
   [[nodiscard]] int dimension() const { return scorer_.end(); }
-  [[nodiscard]] const LabelScorer& scorer() const { return scorer_; }
+  [[nodiscard]] const detail::LabelScorer& scorer() const { return scorer_; }
   [[nodiscard]] Oracle make_oracle() const { return Oracle(*this); }
-  [[nodiscard]] MulticlassLikelihood make_likelihood() const {
-    return MulticlassLikelihood(scorer_);
+  [[nodiscard]] detail::MulticlassLikelihood make_likelihood() const {
+    return detail::MulticlassLikelihood(scorer_);
   }
 
   [[nodiscard]] LinearBlock linear_block() const { return scorer_.linear_block(); }
@@ -88,24 +88,24 @@ class Multiclass {
 
   void validate(const Features& x, int truth) const {
     scorer_.validate(x);
-    validate_label(truth, labels());
+    detail::validate_label(truth, labels());
   }
 
   /// The score of each class, as one row.
   [[nodiscard]] Matrix<double> scores(Weights w, const Features& x) const {
-    validate_weights(w, dimension());
+    detail::validate_weights(w, dimension());
     scorer_.validate(x);
     Matrix<double> scores(1, labels());
     scorer_.score(w, x, scores.values().data());
-    validate_scores(scores.values());
+    detail::validate_scores(scores.values());
     return scores;
   }
 
   /// The best class among those that the mask's one row allows.
   [[nodiscard]] int predict(Weights w, const Features& x, const LabelMask& allowed = {}) const {
     Matrix<double> masked = scores(w, x);
-    apply_mask(allowed, masked);
-    return best_label(masked.values());
+    detail::apply_mask(allowed, masked);
+    return detail::best_label(masked.values());
   }
 
   /// The distribution over the classes that the mask allows. It has one part.
@@ -144,7 +144,7 @@ class Multiclass {
     }
   }
 
-  LabelScorer scorer_;
+  detail::LabelScorer scorer_;
   HammingLoss loss_;
   Matrix<double> costs_;
 };

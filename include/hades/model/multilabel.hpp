@@ -10,11 +10,11 @@
 
 #include <hades/core/problem.hpp>
 #include <hades/graph/topology.hpp>
+#include <hades/model/detail/linear/label_scorer.hpp>
+#include <hades/model/detail/linear/label_set_decoder.hpp>
 #include <hades/model/features.hpp>
 #include <hades/model/hamming_loss.hpp>
 #include <hades/model/label_mask.hpp>
-#include <hades/model/label_scorer.hpp>
-#include <hades/model/label_set_decoder.hpp>
 
 namespace hades {
 
@@ -70,7 +70,7 @@ class Multilabel {
     std::vector<double> gains_;
     const double* pair_gains_ = nullptr;
     double empty_value_ = 0;
-    LabelSetDecoder decoder_;
+    detail::LabelSetDecoder decoder_;
   };
 
   explicit Multilabel(MultilabelOptions options)
@@ -78,14 +78,14 @@ class Multilabel {
         missed_(std::move(options.missed)),
         spurious_(std::move(options.spurious)),
         pairs_(options.labels, std::move(options.pairs)),
-        dimension_(checked_weight_count(1.0 * scorer_.end() + pairs_.edge_count())) {
+        dimension_(detail::checked_weight_count(1.0 * scorer_.end() + pairs_.edge_count())) {
     missed_.validate(labels());
     spurious_.validate(labels());
   }
 
   [[nodiscard]] int labels() const { return scorer_.labels(); }
   [[nodiscard]] int dimension() const { return dimension_; }
-  [[nodiscard]] const LabelScorer& scorer() const { return scorer_; }
+  [[nodiscard]] const detail::LabelScorer& scorer() const { return scorer_; }
   [[nodiscard]] const Topology& pairs() const { return pairs_; }
   [[nodiscard]] Oracle make_oracle() const { return Oracle(*this); }
 
@@ -109,7 +109,7 @@ class Multilabel {
   void validate(const Features& x, const Output& truth) const {
     scorer_.validate(x);
     for (const int label : truth) {
-      validate_label(label, labels());
+      detail::validate_label(label, labels());
     }
     require(std::ranges::adjacent_find(truth, std::greater_equal{}) == truth.end(),
             "the labels are not in increasing order without repeats");
@@ -118,21 +118,21 @@ class Multilabel {
   /// The best set. The mask has a row per label, whose two entries allow its absence and its
   /// presence.
   [[nodiscard]] Output predict(Weights w, const Features& x, const LabelMask& allowed = {}) const {
-    validate_weights(w, dimension());
+    detail::validate_weights(w, dimension());
     scorer_.validate(x);
     std::vector<double> gains(labels());
     scorer_.score(w, x, gains.data());
-    validate_scores(gains);
-    validate_scores({w.data() + scorer_.end(), w.data() + dimension()});
+    detail::validate_scores(gains);
+    detail::validate_scores({w.data() + scorer_.end(), w.data() + dimension()});
     if (allowed.rows() > 0) {
       Matrix<double> masked(labels(), 2);
-      apply_mask(allowed, masked);
+      detail::apply_mask(allowed, masked);
       for (int label = 0; label < labels(); ++label) {
         gains[label] += masked(label, 1) - masked(label, 0);
       }
     }
     Output y;
-    LabelSetDecoder().decode(gains, pairs_, w.data() + scorer_.end(), y);
+    detail::LabelSetDecoder().decode(gains, pairs_, w.data() + scorer_.end(), y);
     return y;
   }
 
@@ -169,7 +169,7 @@ class Multilabel {
     for_each_pair_in(set, [&](int pair) { out.add(scorer_.end() + pair, 1); });
   }
 
-  LabelScorer scorer_;
+  detail::LabelScorer scorer_;
   HammingLoss missed_;
   HammingLoss spurious_;
   Topology pairs_;

@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include <hades/inference/scaled_sum_product.hpp>
+#include <hades/inference/detail/forward_backward/scaled_sum_product.hpp>
+#include <hades/model/detail/validation.hpp>
 #include <hades/model/label_mask.hpp>
-#include <hades/model/validation.hpp>
 
 namespace hades {
 
@@ -19,7 +19,7 @@ class Posterior {
   /// The distribution of a model's scores, given that only the `allowed` labels occur.
   Posterior(detail::ScaledSumProduct sums, const LabelMask& allowed) : sums_(std::move(sums)) {
     Matrix<double> penalties(sums_.nodes(), sums_.labels());
-    apply_mask(allowed, penalties);
+    detail::apply_mask(allowed, penalties);
     for (int part = 0; part < sums_.nodes(); ++part) {
       sums_.scores(part) += penalties.row(part);
       const double highest = sums_.scores(part).maxCoeff();
@@ -44,7 +44,7 @@ class Posterior {
     require(std::ssize(labels) == sums_.nodes(), "there are ", labels.size(), " labels for ",
             sums_.nodes(), " parts");
     for (const int label : labels) {
-      validate_label(label, sums_.labels());
+      detail::validate_label(label, sums_.labels());
     }
     return std::min(0.0, sums_.score(labels) - sums_.log_z());
   }
@@ -53,7 +53,8 @@ class Posterior {
   [[nodiscard]] std::vector<int> max_marginal_labels() const {
     std::vector<int> labels(marginals_.rows());
     for (int part = 0; part < marginals_.rows(); ++part) {
-      labels[part] = best_label({&marginals_(part, 0), &marginals_(part, 0) + sums_.labels()});
+      labels[part] =
+          detail::best_label({&marginals_(part, 0), &marginals_(part, 0) + sums_.labels()});
     }
     return labels;
   }

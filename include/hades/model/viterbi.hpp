@@ -13,9 +13,9 @@
 #include <utility>
 #include <vector>
 
-#include <hades/model/chain_scores.hpp>
+#include <hades/model/detail/chain/scores.hpp>
+#include <hades/model/detail/label_panel.hpp>
 #include <hades/model/label_mask.hpp>
-#include <hades/model/label_panel.hpp>
 
 namespace hades {
 
@@ -28,7 +28,7 @@ struct ScoredLabels {
 /// one argmax per token that it needs. Ties go to the lowest label, from the last token backwards.
 class Viterbi {
  public:
-  void decode(ChainScores& scores, std::vector<int>& y) {
+  void decode(detail::ChainScores& scores, std::vector<int>& y) {
     const int length = scores.length();
     y.resize(length);
     if (length > 0) {
@@ -43,7 +43,7 @@ class Viterbi {
   ///
   /// Each later labelling follows an earlier one from the end, leaves it at one token, and goes on
   /// optimally from there. Every labelling arises in this way exactly once.
-  [[nodiscard]] std::vector<ScoredLabels> decode_best(ChainScores& scores, int count) {
+  [[nodiscard]] std::vector<ScoredLabels> decode_best(detail::ChainScores& scores, int count) {
     std::vector<ScoredLabels> found(1);
     decode(scores, found[0].labels);
     // Until the end, scores count from the best, which may be too large to tell the others apart.
@@ -84,14 +84,14 @@ class Viterbi {
   /// Relative sums are measured from each token's best label, which prevents that but takes longer.
   enum class Sums { plain, relative };
 
-  void solve(ChainScores& scores, Sums sums, std::vector<int>& y) {
+  void solve(detail::ChainScores& scores, Sums sums, std::vector<int>& y) {
     forward(scores, sums);
-    y.back() = best_label(best_.values().last(scores.labels()));
+    y.back() = detail::best_label(best_.values().last(scores.labels()));
     complete(scores, scores.length() - 1, y);
   }
 
   /// Whether, along `y`, some sum kept fewer digits of its smaller term than a float has.
-  [[nodiscard]] bool loses_digits(ChainScores& scores, std::span<const int> y) const {
+  [[nodiscard]] bool loses_digits(detail::ChainScores& scores, std::span<const int> y) const {
     constexpr double widest_ratio = 0x1p29;  // 53 bits of a double, less 24 of a float.
     bool loses = false;
     for (int position = 1; position < scores.length(); ++position) {
@@ -103,7 +103,7 @@ class Viterbi {
   }
 
   /// Sums the token's prefix scores again, so that the best is 0.
-  void make_relative(ChainScores& scores, int position) {
+  void make_relative(detail::ChainScores& scores, int position) {
     auto best = best_.row(position).array();
     const auto emissions = scores.emissions().row(position).array();
     best = emissions - emissions.maxCoeff();
@@ -113,7 +113,7 @@ class Viterbi {
     }
   }
 
-  void forward(ChainScores& scores, Sums sums) {
+  void forward(detail::ChainScores& scores, Sums sums) {
     const int labels = scores.labels();
     best_.resize(scores.length(), labels);
     arriving_.resize(scores.length(), labels);
@@ -134,7 +134,7 @@ class Viterbi {
   }
 
   /// Extends the best prefixes that end in one of the labels `sources` to `position`.
-  void step(ChainScores& scores, int position, const auto& sources) {
+  void step(detail::ChainScores& scores, int position, const auto& sources) {
     const int labels = scores.labels();
     const double* const table = scores.transitions(position);
     const double* const before = &best_(position - 1, 0);
@@ -152,7 +152,7 @@ class Viterbi {
 
   /// The labels before `position` that may be the best way into some label there. One whose best
   /// step scores less than the leader's worst cannot, and in a trained model most are such.
-  std::span<const int> find_rivals(ChainScores& scores, int position) {
+  std::span<const int> find_rivals(detail::ChainScores& scores, int position) {
     const int labels = scores.labels();
     const std::span<const double> maxima = scores.transition_maxima(position);
     rivals_.resize(labels);
@@ -161,7 +161,7 @@ class Viterbi {
       return rivals_;
     }
     const double* const before = &best_(position - 1, 0);
-    const std::ptrdiff_t leader = best_label({before, before + labels});
+    const std::ptrdiff_t leader = detail::best_label({before, before + labels});
     const double floor =
         before[leader] +
         ConstVectorView<double>(scores.transitions(position) + leader * labels, labels).minCoeff();
@@ -174,7 +174,7 @@ class Viterbi {
   }
 
   /// Fills in the best labels before `position`, given the one there.
-  void complete(ChainScores& scores, int position, std::vector<int>& y) const {
+  void complete(detail::ChainScores& scores, int position, std::vector<int>& y) const {
     const int labels = scores.labels();
     for (; position > 0; --position) {
       const double* const column = scores.transitions(position) + y[position];
@@ -190,8 +190,8 @@ class Viterbi {
 
   /// Offers each way to leave the newest labelling within its first `free_tokens` tokens, and
   /// keeps the `wanted` best of all detours.
-  void add_detours(ChainScores& scores, const std::vector<ScoredLabels>& found, int free_tokens,
-                   std::size_t wanted, Detours& detours) const {
+  void add_detours(detail::ChainScores& scores, const std::vector<ScoredLabels>& found,
+                   int free_tokens, std::size_t wanted, Detours& detours) const {
     const int labels = scores.labels();
     const auto& [y, score] = found.back();
     for (int position = 0; position < free_tokens; ++position) {
@@ -203,7 +203,8 @@ class Viterbi {
       };
       for (int label = 0; label < labels; ++label) {
         const double detour_score = score - (through(y[position]) - through(label));
-        const double bar = detours.size() < wanted ? forbidden_score : detours.rbegin()->first;
+        const double bar =
+            detours.size() < wanted ? detail::forbidden_score : detours.rbegin()->first;
         if (label != y[position] && detour_score > bar) {
           detours.emplace(detour_score, Detour{found.size() - 1, position, label});
         }

@@ -11,9 +11,9 @@
 #include <boost/graph/graph_traits.hpp>
 #include <boost/range/iterator_range_core.hpp>
 
-#include <hades/inference/deadline.hpp>
+#include <hades/inference/detail/deadline.hpp>
 #include <hades/polytope/clp.hpp>
-#include <hades/polytope/mwcs/solver.hpp>
+#include <hades/polytope/detail/mwcs/solver.hpp>
 
 namespace hades {
 
@@ -37,15 +37,15 @@ template <LinearProgram Lp = ClpProgram>
   require(std::ssize(weights) == topology.node_count(), "there are ", weights.size(),
           " weights, expected one for each of ", topology.node_count(), " nodes");
   constexpr double max_weight = 1e100;
-  mwcs::Instance instance{topology, {weights.begin(), weights.end()}};
+  detail::mwcs::Instance instance{topology, {weights.begin(), weights.end()}};
   for (int node = 0; node < topology.node_count(); ++node) {
     require(std::abs(weights[node]) <= max_weight, "node ", node, " has the weight ", weights[node],
             ", expected a number within +-", max_weight);
     instance.members.push_back({node});
   }
-  validate_time_limit(options.time_limit);
+  detail::validate_time_limit(options.time_limit);
 
-  mwcs::Solver<Lp> solver{Deadline(options.time_limit)};
+  detail::mwcs::Solver<Lp> solver{detail::Deadline(options.time_limit)};
   const double bound = solver.solve(std::move(instance));
   ConnectedSubgraph<> result{solver.incumbent().nodes};
   std::ranges::sort(result.nodes);

@@ -10,11 +10,12 @@
 #include <vector>
 
 #include <hades/inference/connected.hpp>
+#include <hades/inference/detail/deadline.hpp>
 #include <hades/inference/map_solver.hpp>
 #include <hades/inference/max_product.hpp>
 #include <hades/polytope/clp.hpp>
-#include <hades/polytope/map_formulation.hpp>
-#include <hades/polytope/search.hpp>
+#include <hades/polytope/detail/map/map_formulation.hpp>
+#include <hades/polytope/detail/search/search.hpp>
 
 namespace hades {
 
@@ -52,11 +53,11 @@ class LpRelaxation {
 
   LpRelaxation() = default;
   explicit LpRelaxation(LpOptions options) : options_(std::move(options)) {
-    validate_time_limit(options_.time_limit);
+    detail::validate_time_limit(options_.time_limit);
   }
 
   const MapResult& solve(const PairwiseModel<Scalar>& model) {
-    const Deadline deadline(options_.time_limit);
+    const detail::Deadline deadline(options_.time_limit);
     model.validate();
     result_.clear();
     marginals_ = {};
@@ -67,9 +68,9 @@ class LpRelaxation {
       return result_;
     }
     detail::MapFormulation<Scalar> formulation(model, options_.potentials, result_);
-    CutSearch<detail::MapFormulation<Scalar>, Lp> search(formulation, deadline);
+    detail::CutSearch<detail::MapFormulation<Scalar>, Lp> search(formulation, deadline);
     const double bound = search.relax();
-    const CuttingPlaneLp<Lp>& relaxation = search.relaxation();
+    const detail::CuttingPlaneLp<Lp>& relaxation = search.relaxation();
     formulation.round(relaxation.solution());
     shares_ = formulation.marginals(relaxation.solution());
     detail::accept_bound(result_, bound, relaxation.unit());
@@ -115,16 +116,16 @@ class BranchAndCut {
   BranchAndCut() = default;
   explicit BranchAndCut(const LpOptions& options, Start start = Start{})
       : start_(options.potentials, std::move(start)), time_limit_(options.time_limit) {
-    validate_time_limit(time_limit_);
+    detail::validate_time_limit(time_limit_);
   }
 
   const MapResult& solve(const PairwiseModel<Scalar>& model) {
-    const Deadline deadline(time_limit_);
+    const detail::Deadline deadline(time_limit_);
     result_ = start_.solve(model);
     if (result_.gap() > 0 && detail::has_time_for_lp(model, deadline)) {
       detail::MapFormulation<Scalar> formulation(model, potentials(), result_);
       formulation.add_cycle_inequalities();
-      CutSearch<detail::MapFormulation<Scalar>, Lp> search(formulation, deadline);
+      detail::CutSearch<detail::MapFormulation<Scalar>, Lp> search(formulation, deadline);
       const double bound = search.run();
       detail::accept_bound(result_, bound, search.relaxation().unit());
     }

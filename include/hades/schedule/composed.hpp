@@ -13,8 +13,8 @@ namespace hades {
 template <Schedule A, Schedule B>
 struct Composed {
   struct Shared {
-    typename SharingForm<A>::Shared first;
-    typename SharingForm<B>::Shared second;
+    typename detail::SharingForm<A>::Shared first;
+    typename detail::SharingForm<B>::Shared second;
 
     void visit_state(Archive& archive) { archive(first, second); }
   };
@@ -25,18 +25,18 @@ struct Composed {
     void visit_state(Archive& archive) { archive(first, second); }
   };
 
-  SharingForm<A> first;
-  SharingForm<B> second;
+  detail::SharingForm<A> first;
+  detail::SharingForm<B> second;
 
   [[nodiscard]] std::string name() const {
-    const std::string left = schedule_name(first);
-    const std::string right = schedule_name(second);
+    const std::string left = detail::schedule_name(first);
+    const std::string right = detail::schedule_name(second);
     return left + (left.empty() || right.empty() ? "" : "+") + right;
   }
 
   void validate() const {
-    validate_schedule(first);
-    validate_schedule(second);
+    detail::validate_schedule(first);
+    detail::validate_schedule(second);
   }
 
   int first_level(const Shared& shared, const State& state, const Visit& visit) const {
@@ -58,7 +58,7 @@ struct Composed {
 
 template <Schedule A, Schedule B>
 [[nodiscard]] Composed<A, B> operator+(A first, B second) {
-  return {SharingForm<A>{std::move(first)}, SharingForm<B>{std::move(second)}};
+  return {detail::SharingForm<A>{std::move(first)}, detail::SharingForm<B>{std::move(second)}};
 }
 
 }  // namespace hades

@@ -9,13 +9,15 @@
 #include <type_traits>
 #include <utility>
 
-#include <hades/core/ascii.hpp>
+#include <hades/core/detail/ascii.hpp>
 #include <hades/core/error.hpp>
 #include <hades/schedule/adaptive.hpp>
 #include <hades/schedule/composed.hpp>
 #include <hades/schedule/thesis.hpp>
 
 namespace hades {
+
+namespace detail {
 
 /// A schedule that may be absent, in which case it leaves a composition to the others.
 template <Schedule S>
@@ -40,8 +42,6 @@ struct Optional {
     }
   }
 };
-
-namespace detail {
 
 /// The built-in schedules that a specification names.
 struct NamedSchedules {
@@ -110,7 +110,7 @@ using NamedSchedule = decltype(detail::NamedSchedules{}.composed());
     if (letter == '+') {
       named.add(std::exchange(term, {}));
     } else if (letter != ' ') {
-      term += lower_case(letter);
+      term += detail::lower_case(letter);
     }
   }
   named.add(term);

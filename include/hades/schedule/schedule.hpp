@@ -64,6 +64,8 @@ concept Schedule =
     std::copyable<S> && std::semiregular<typename S::State> &&
     ((HasConstFirstLevel<S> && HasConstAccepts<S> && HasConstRecord<S>) || SharingSchedule<S>);
 
+namespace detail {
+
 /// A schedule's optional `name()`, with its parameters. A checkpoint resumes only under the same.
 template <Schedule S>
 [[nodiscard]] std::string schedule_name(const S& schedule) {
@@ -107,5 +109,7 @@ struct Sharing {
 
 template <Schedule S>
 using SharingForm = std::conditional_t<SharingSchedule<S>, S, Sharing<S>>;
+
+}  // namespace detail
 
 }  // namespace hades

@@ -7,12 +7,12 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/detail/gather.hpp>
 #include <hades/core/executor.hpp>
-#include <hades/core/gather.hpp>
 #include <hades/graph/feature_graph.hpp>
-#include <hades/vision/appearance.hpp>
+#include <hades/vision/detail/appearance.hpp>
+#include <hades/vision/detail/sampling.hpp>
 #include <hades/vision/quantizers.hpp>
-#include <hades/vision/sampling.hpp>
 
 namespace hades {
 
@@ -60,13 +60,13 @@ struct WideBlock {
 /// Any number of threads may use one extractor at once.
 struct FeatureExtractor {
   FeatureOptions options{};
-  std::vector<int> map_channels{};    ///< The width of each feature map that a picture must have.
-  std::vector<Codebook> codebooks{};  ///< One per kind of word.
-  std::vector<Projection> projections{};  ///< One per block of node features.
+  std::vector<int> map_channels{};  ///< The width of each feature map that a picture must have.
+  std::vector<detail::Codebook> codebooks{};      ///< One per kind of word.
+  std::vector<detail::Projection> projections{};  ///< One per block of node features.
 
   [[nodiscard]] int node_features() const {
     int width = 0;
-    for (const Projection& projection : projections) {
+    for (const detail::Projection& projection : projections) {
       width += projection.outputs();
     }
     return width;
@@ -148,18 +148,19 @@ template <Executor E>
 
   std::vector<Matrix<float>> samples =
       detail::sample_rows(images, descriptor_samples, executor, group, [&](int image) {
-        const Pyramid pyramid = detail::working_pyramid(load(image).image, options);
+        const detail::Pyramid pyramid = detail::working_pyramid(load(image).image, options);
         std::vector<Matrix<float>> descriptors;
         for (const detail::WordKind& kind : kinds) {
           descriptors.push_back(kind.describe(pyramid).cells);
         }
         return descriptors;
       });
-  extractor.codebooks = detail::fit_each<Codebook>(kinds.size(), executor, group, [&](int kind) {
-    return fit_codebook(std::exchange(samples[kind], {}), kinds[kind].codebook);
-  });
+  extractor.codebooks =
+      detail::fit_each<detail::Codebook>(kinds.size(), executor, group, [&](int kind) {
+        return detail::fit_codebook(std::exchange(samples[kind], {}), kinds[kind].codebook);
+      });
 
-  std::vector<PcaOptions> reductions;
+  std::vector<detail::PcaOptions> reductions;
   samples = detail::sample_rows(images, superpixel_samples, executor, group, [&](int image) {
     const Picture picture = load(image);
     extractor.check_maps(picture);
@@ -173,10 +174,10 @@ template <Executor E>
     }
     return values;
   });
-  broadcast(group, images.front() % group.size(), reductions);
-  extractor.projections = detail::fit_each<Projection>(
+  detail::broadcast(group, images.front() % group.size(), reductions);
+  extractor.projections = detail::fit_each<detail::Projection>(
       samples.size(), executor, group,
-      [&](int block) { return fit_pca(std::move(samples[block]), reductions[block]); });
+      [&](int block) { return detail::fit_pca(std::move(samples[block]), reductions[block]); });
   return extractor;
 }
 

@@ -21,6 +21,8 @@ struct FeatureMap {
   [[nodiscard]] int channels() const { return cells.columns(); }
 };
 
+namespace detail {
+
 /// What each cell of a grid contributes to each superpixel's mean, when the grid is interpolated
 /// bilinearly at every pixel. A superpixel's weights sum to 1.
 class Pooling {
@@ -116,12 +118,14 @@ class Pooling {
   std::vector<Share> shares_;  ///< Sorted by cell.
 };
 
+}  // namespace detail
+
 /// One row per superpixel: the mean of the map over its pixels.
 [[nodiscard]] inline Matrix<float> pool(const FeatureMap& map, const Superpixels& superpixels) {
   require(map.cells.rows() == 1.0 * map.rows * map.columns, "a feature map of ", map.rows, " x ",
           map.columns, " cells holds ", map.cells.rows(), " vectors");
   Matrix<float> means(superpixels.count, map.channels());
-  Pooling(superpixels, map.rows, map.columns).add(0, map.cells, means);
+  detail::Pooling(superpixels, map.rows, map.columns).add(0, map.cells, means);
   return means;
 }
 

@@ -23,10 +23,14 @@ using LabelImage = Matrix<int>;
 /// One channel of an image.
 using Plane = Matrix<float>;
 
+namespace detail {
+
 /// The factor, at least 1, by which the sides must shrink to leave about `pixels` or fewer.
 [[nodiscard]] inline double reduction_to(const Image& image, int pixels) {
   return std::max(1.0, std::sqrt(1.0 * image.rows() * image.columns() / pixels));
 }
+
+}  // namespace detail
 
 /// Divides the sides by `factor` >= 1. Each new pixel is the mean of the area that it covers.
 [[nodiscard]] inline Image shrink(const Image& image, double factor) {

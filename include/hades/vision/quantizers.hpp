@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <hades/graph/disjoint_sets.hpp>
+#include <hades/graph/detail/disjoint_sets.hpp>
 #include <hades/graph/hierarchy.hpp>
 #include <hades/vision/regions.hpp>
 

@@ -56,6 +56,8 @@ class PixelRegion {
   return (first.colour() - second.colour()).norm();
 }
 
+namespace detail {
+
 [[nodiscard]] inline std::vector<PixelRegion> measure_regions(const Superpixels& superpixels,
                                                               const LabImage& lab) {
   std::vector<PixelRegion> regions(superpixels.count);
@@ -64,6 +66,8 @@ class PixelRegion {
   }
   return regions;
 }
+
+}  // namespace detail
 
 /// One node per superpixel. Each edge runs from the higher centroid to the lower.
 struct RegionGraph {
@@ -75,9 +79,9 @@ struct RegionGraph {
 
 [[nodiscard]] inline RegionGraph make_region_graph(const Superpixels& superpixels,
                                                    const LabImage& lab) {
-  std::vector<PixelRegion> regions = measure_regions(superpixels, lab);
+  std::vector<PixelRegion> regions = detail::measure_regions(superpixels, lab);
   std::vector<std::vector<int>> later_neighbours(superpixels.count);
-  for_each_contact(superpixels.stripes, [&](int first, int second) {
+  detail::for_each_contact(superpixels.stripes, [&](int first, int second) {
     const auto [low, high] =
         std::minmax(superpixels.stripes[first].id, superpixels.stripes[second].id);
     std::vector<int>& known = later_neighbours[low];

@@ -12,7 +12,7 @@
 
 #include <hades/core/error.hpp>
 #include <hades/core/random.hpp>
-#include <hades/vision/projection.hpp>
+#include <hades/vision/detail/projection.hpp>
 
 namespace hades {
 

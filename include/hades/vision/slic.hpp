@@ -10,7 +10,7 @@
 #include <vector>
 
 #include <hades/core/error.hpp>
-#include <hades/vision/connect.hpp>
+#include <hades/vision/detail/connect.hpp>
 #include <hades/vision/lab.hpp>
 #include <hades/vision/regions.hpp>
 #include <hades/vision/superpixels.hpp>
@@ -184,7 +184,7 @@ class Slic {
     }
   }
   const double mean_area = 1.0 * clusters.rows * clusters.columns / clusters.count;
-  return make_connected(std::move(clusters), lab, mean_area / 4);
+  return detail::make_connected(std::move(clusters), lab, mean_area / 4);
 }
 
 }  // namespace hades

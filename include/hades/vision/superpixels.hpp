@@ -33,6 +33,8 @@ struct Superpixels {
   bool operator==(const Superpixels&) const = default;
 };
 
+namespace detail {
+
 /// Calls visit(first, second) with the indices of every two stripes that share a pixel's side.
 void for_each_contact(std::span<const Stripe> stripes, std::invocable<int, int> auto&& visit) {
   int above = 0;
@@ -51,6 +53,8 @@ void for_each_contact(std::span<const Stripe> stripes, std::invocable<int, int> 
     above += stripes[above].end == stripe.end ? 1 : 0;
   }
 }
+
+}  // namespace detail
 
 /// Square cells of `side` pixels, numbered in reading order. The last ones may be cut short.
 [[nodiscard]] inline Superpixels grid_superpixels(int rows, int columns, int side) {

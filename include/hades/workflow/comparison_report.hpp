@@ -14,10 +14,12 @@
 
 #include <hades/io/file.hpp>
 #include <hades/io/markup.hpp>
-#include <hades/workflow/compare.hpp>
-#include <hades/workflow/line_chart.hpp>
+#include <hades/learn/compare_schedules.hpp>
+#include <hades/workflow/detail/line_chart.hpp>
 
 namespace hades {
+
+namespace detail {
 
 /// The targets of a report: primals this far, in proportion, above the best of any run.
 inline constexpr std::array comparison_margins{0.5, 0.2, 0.1, 0.03, 0.01, 0.003};
@@ -31,8 +33,6 @@ inline constexpr std::array comparison_margins{0.5, 0.2, 0.1, 0.03, 0.01, 0.003}
                                      : concatenate(text(spread.median), " (", text(spread.least),
                                                    "–", text(spread.most), ")");
 }
-
-namespace detail {
 
 /// A figure of a row, given the row before it; NaN if it has none.
 using RowFigure = std::function<double(const TraceRow& row, const TraceRow& before)>;
@@ -142,7 +142,7 @@ inline std::string level_table(const Comparison& comparison) {
 }  // namespace detail
 
 [[nodiscard]] inline std::string comparison_html(const Comparison& comparison) {
-  return html_page(
+  return detail::html_page(
       "Level schedules compared",
       concatenate("<h2>Seconds to each primal</h2>\n<p>Median and range over ",
                   comparison.entries.front().traces.size(),
@@ -156,6 +156,8 @@ inline std::string level_table(const Comparison& comparison) {
       "svg { width: 33em; max-width: 100% }\nth { white-space: nowrap }\ntable { font-size: 85% "
       "}\n");
 }
+
+namespace detail {
 
 /// The file `NAME-seedN.csv` of each of the contenders' `names`, for one seed.
 [[nodiscard]] inline std::vector<std::string> trace_file_names(std::vector<std::string> names,
@@ -176,6 +178,8 @@ inline std::string level_table(const Comparison& comparison) {
   return names;
 }
 
+}  // namespace detail
+
 /// Writes `index.html` and `NAME-seedN.csv` into `folder`, which is made if need be.
 inline void write_comparison(const Comparison& comparison, const std::filesystem::path& folder) {
   make_folder(folder);
@@ -184,7 +188,7 @@ inline void write_comparison(const Comparison& comparison, const std::filesystem
     const std::size_t index = names.size();
     names.push_back(entry.name);
     for (std::size_t run = 0; run < entry.traces.size(); ++run) {
-      write_file(folder / trace_file_names(names, comparison.first_seed + run)[index],
+      write_file(folder / detail::trace_file_names(names, comparison.first_seed + run)[index],
                  trace_csv(entry.traces[run]));
     }
   }

@@ -16,9 +16,10 @@
 #include <hades/graph/pairwise_reduction.hpp>
 #include <hades/inference/alpha_expansion.hpp>
 #include <hades/inference/auto_solver.hpp>
+#include <hades/inference/detail/deadline.hpp>
+#include <hades/inference/detail/sweep_graph.hpp>
 #include <hades/inference/graph_cut.hpp>
 #include <hades/inference/icm.hpp>
-#include <hades/inference/link_graph.hpp>
 #include <hades/inference/map_solver.hpp>
 #include <hades/inference/max_product.hpp>
 #include <hades/inference/mean_field.hpp>
@@ -49,7 +50,7 @@ struct Inference {
   /// Whether the labelling is feasible and its bound proves it optimal.
   [[nodiscard]] bool is_optimal() const {
     return map.feasibility() == Feasibility::feasible &&
-           closes_gap<double>(map.lower_bound, map.energy);
+           detail::closes_gap<double>(map.lower_bound, map.energy);
   }
 };
 
@@ -77,7 +78,7 @@ inline const InferenceMethod& chosen_method(const InferOptions& options,
 }
 
 inline MapResult minimise_forest(const DoubleModel& model, double /*seconds*/) {
-  LinkGraph<double> graph;
+  SweepGraph<double> graph;
   graph.build(model);
   require(graph.is_forest(), "the method 'tree' needs a forest, but the model has a cycle");
   return Trws<double>{}.solve(model);
@@ -154,7 +155,7 @@ inline constexpr auto inference_methods = std::to_array<InferenceMethod>({
                                      const InferOptions& options = {},
                                      std::span<const InferenceMethod> methods = inference_methods) {
   const InferenceMethod& method = detail::chosen_method(options, methods);
-  const Deadline deadline(options.time_limit);
+  const detail::Deadline deadline(options.time_limit);
   const PairwiseReduction reduction(source, evidence);
   const PairwiseModel<double>& model = reduction.model();
   const bool mean_field = options.method == "mean-field";

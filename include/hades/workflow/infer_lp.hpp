@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <hades/inference/auto_solver.hpp>
+#include <hades/inference/detail/deadline.hpp>
 #include <hades/polytope/map_lp.hpp>
 #include <hades/workflow/infer.hpp>
 

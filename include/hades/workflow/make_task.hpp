@@ -9,7 +9,7 @@
 #include <hades/learn/codbcfw.hpp>
 #include <hades/learn/cutting_plane.hpp>
 #include <hades/learn/online.hpp>
-#include <hades/workflow/likelihood_task.hpp>
+#include <hades/workflow/detail/likelihood_task.hpp>
 #include <hades/workflow/train.hpp>
 
 namespace hades {

@@ -14,10 +14,10 @@
 #include <utility>
 
 #include <hades/io/container.hpp>
-#include <hades/io/detail/picture_mark.hpp>
+#include <hades/io/detail/images/picture_mark.hpp>
 #include <hades/io/image_list.hpp>
 #include <hades/io/markup.hpp>
-#include <hades/workflow/trace.hpp>
+#include <hades/learn/trace.hpp>
 
 namespace hades {
 
@@ -55,12 +55,14 @@ class OutputGuard {
   /// No output may be this file, which the user has named as an input. An empty path is unset.
   void spare(const std::filesystem::path& input) {
     if (!input.empty() && !detail::is_stream(input)) {
-      taken_.insert(resolved(input));
+      taken_.insert(detail::resolved(input));
     }
   }
 
   /// No output may land in this folder, which holds images or labels that the job reads.
-  void spare_folder(const std::filesystem::path& folder) { data_folders_[resolved(folder)] = true; }
+  void spare_folder(const std::filesystem::path& folder) {
+    data_folders_[detail::resolved(folder)] = true;
+  }
 
   /// Throws an OptionError if `output` breaks the rule, and an Error if it cannot be written. An
   /// empty path is unset.
@@ -77,7 +79,7 @@ class OutputGuard {
     if (detail::is_null_device(output)) {
       return;
     }
-    const std::filesystem::path target = resolved(output);
+    const std::filesystem::path target = detail::resolved(output);
     require<OptionError>(taken_.insert(target).second, output.string(),
                          ": the command also uses this file, so it cannot be an output");
     if (force_ || detail::is_stream(output)) {

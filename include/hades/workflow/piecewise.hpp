@@ -21,8 +21,8 @@ template <class Solver, Executor E = Serial>
                                      const E& executor = {}, const Observer& observer = {}) {
   detail::Stages stages(
       "piecewise stages",
-      options.checkpoint.with_settings({{"piecewise training", true}}, Chooser::learner),
-      group_of(executor), crf.dimension());
+      options.checkpoint.with_settings({{"piecewise training", true}}, detail::Chooser::learner),
+      detail::group_of(executor), crf.dimension());
   Result unary;
   const auto train_stage = [&](GraphCriterion criterion) {
     const auto watch = [&](Progress progress) {

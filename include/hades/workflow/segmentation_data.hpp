@@ -10,9 +10,9 @@
 #include <utility>
 #include <vector>
 
-#include <hades/workflow/confusion.hpp>
-#include <hades/workflow/segmentation_cache.hpp>
-#include <hades/workflow/segmentation_crf.hpp>
+#include <hades/workflow/segmentation/confusion.hpp>
+#include <hades/workflow/segmentation/crf.hpp>
+#include <hades/workflow/segmentation/detail/feature_cache.hpp>
 #include <hades/workflow/training_options.hpp>
 
 namespace hades {
@@ -27,13 +27,15 @@ struct LabelledGraph {
 /// else is the same on every rank.
 struct SegmentationData {
   Legend legend;
-  ImageEncoder encoder;
+  detail::ImageEncoder encoder;
   SegmentationCrf problem;
   std::vector<GraphExample> examples;
   std::vector<Matrix<int>> pixel_counts;  ///< Of each example.
   TrainingDefaults defaults;
   Group group{};
 };
+
+namespace detail {
 
 /// Counts pixels by (true class, predicted class), given a label per superpixel. Void ones are left
 /// out.
@@ -63,8 +65,6 @@ struct SegmentationData {
       group);
   return graphs;
 }
-
-namespace detail {
 
 /// A row per image of all ranks: its pixels of each class.
 [[nodiscard]] inline Matrix<float> class_areas(std::span<const LabelledGraph> graphs, int classes,
@@ -143,9 +143,9 @@ namespace detail {
 
   SceneFit scene = detail::fit_scene(graphs, areas, extractor.options.has("scene"), group);
   const auto scale = static_cast<float>(areas.rows() / group.total(nodes));
-  ImageEncoder encoder{std::move(extractor), std::move(scene.model), options.bias, scale,
-                       options.tree};
-  SegmentationCrf problem = make_segmentation_crf(
+  detail::ImageEncoder encoder{std::move(extractor), std::move(scene.model), options.bias, scale,
+                               options.tree};
+  SegmentationCrf problem = detail::make_segmentation_crf(
       encoder, classes, options.unary_only ? 0 : pairwise_weight * scale,
       SegmentationDecoder(detail::connected_classes(options.connected, legend), solver),
       detail::segmentation_loss(options.loss, areas));
@@ -183,13 +183,14 @@ namespace detail {
       detail::connected_classes(options.connected, legend);  // Fails before the long work.
   images.require_same_copies(group, threads);
   FeatureExtractor extractor =
-      fit_to_files(options.features, images.files(), sources.cache, threads, group);
-  std::vector<LabelledGraph> graphs = extract_all(images, extractor, threads, group);
+      detail::fit_to_files(options.features, images.files(), sources.cache, threads, group);
+  std::vector<LabelledGraph> graphs = detail::extract_all(images, extractor, threads, group);
 
   const Matrix<float> areas = detail::class_areas(graphs, static_cast<int>(legend.size()), group);
   for (int label = 0; label < areas.columns(); ++label) {
     if (areas.view().col(label).sum() == 0) {
-      sources.warn(concatenate("no training pixel has the class ", excerpt(legend[label].name)));
+      sources.warn(
+          concatenate("no training pixel has the class ", detail::excerpt(legend[label].name)));
     }
   }
   return make_segmentation_data(legend, std::move(extractor), std::move(graphs), options, threads,

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <hades/io/container.hpp>
-#include <hades/learn/iterate.hpp>
+#include <hades/learn/detail/iterate.hpp>
 #include <hades/workflow/segmentation_data.hpp>
 
 namespace hades {
@@ -93,12 +93,12 @@ class SegmentationModel {
   static SegmentationModel load(const Container& container) {
     return container.read(kind, [](const Json& saved) {
       Legend legend = detail::load_legend(saved);
-      ImageEncoder encoder = detail::load_encoder(saved.at("encoder"));
+      detail::ImageEncoder encoder = detail::load_encoder(saved.at("encoder"));
       const int classes = static_cast<int>(legend.size());
       // Not in the braces: g++ 12 destroys a nested aggregate twice if a later initialiser throws.
       SegmentationOptions options;
       options.inference = saved.at("inference").get<std::string>();
-      SegmentationCrf crf = make_segmentation_crf(
+      SegmentationCrf crf = detail::make_segmentation_crf(
           encoder, classes, saved.at("pairwise_scale").get<double>(),
           SegmentationDecoder(detail::load_connected(saved.at("connected"), legend),
                               options.solver(classes)));
@@ -121,7 +121,7 @@ class SegmentationModel {
   }
 
   [[nodiscard]] const Legend& legend() const { return legend_; }
-  [[nodiscard]] const ImageEncoder& encoder() const { return encoder_; }
+  [[nodiscard]] const detail::ImageEncoder& encoder() const { return encoder_; }
   [[nodiscard]] const SegmentationCrf& crf() const { return crf_; }
   [[nodiscard]] Weights weights() const { return weights_; }
 
@@ -145,7 +145,7 @@ class SegmentationModel {
   }
 
  private:
-  SegmentationModel(Legend legend, ImageEncoder encoder, SegmentationCrf crf,
+  SegmentationModel(Legend legend, detail::ImageEncoder encoder, SegmentationCrf crf,
                     std::vector<double> weights)
       : legend_(std::move(legend)),
         encoder_(std::move(encoder)),
@@ -160,7 +160,7 @@ class SegmentationModel {
   }
 
   Legend legend_;
-  ImageEncoder encoder_;
+  detail::ImageEncoder encoder_;
   SegmentationCrf crf_;
   std::vector<double> weights_;
 };

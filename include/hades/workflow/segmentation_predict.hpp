@@ -13,8 +13,8 @@
 #include <utility>
 #include <vector>
 
+#include <hades/workflow/detail/posterior_json.hpp>
 #include <hades/workflow/output_guard.hpp>
-#include <hades/workflow/probabilities.hpp>
 #include <hades/workflow/segmentation_model.hpp>
 
 namespace hades {
@@ -37,6 +37,8 @@ namespace hades {
   }
   return image;
 }
+
+namespace detail {
 
 /// A model, which must outlive this, applied to files through the feature cache.
 class FilePredictor {
@@ -72,6 +74,8 @@ class FilePredictor {
   FileExtractor extract_;
 };
 
+}  // namespace detail
+
 struct SegmentationScores {
   ConfusionMatrix pixels;
   std::vector<std::optional<double>> image_accuracies;  ///< None for an image that is all void.
@@ -87,9 +91,9 @@ struct SegmentationScores {
   scores.image_accuracies.resize(images.size());
   std::mutex adding;
   images.for_each(
-      threads, FilePredictor(model, images.sources().cache),
-      [&](int index, const FilePredictor::Prediction& found, const Matrix<int>& counts) {
-        const ConfusionMatrix confusion = pixel_confusion(counts, found.labels);
+      threads, detail::FilePredictor(model, images.sources().cache),
+      [&](int index, const detail::FilePredictor::Prediction& found, const Matrix<int>& counts) {
+        const ConfusionMatrix confusion = detail::pixel_confusion(counts, found.labels);
         if (confusion.total() > 0) {
           scores.image_accuracies[index] = confusion.accuracy();
         }
@@ -173,16 +177,16 @@ inline int predict_files(const SegmentationModel& model, const std::filesystem::
                          const PredictionFolder& folder, const ImageSources& sources = {},
                          const Threads& threads = Threads{}) {
   std::vector<ImageFiles> images = find_images(data);
-  attach_feature_maps(images, sources.feature_maps);
+  detail::attach_feature_maps(images, sources.feature_maps);
   OutputGuard guard(folder.force);
   guard.spare(data);
-  for (const std::filesystem::path& data_folder : data_folders(images, data)) {
+  for (const std::filesystem::path& data_folder : detail::data_folders(images, data)) {
     guard.spare_folder(data_folder);
   }
   detail::prepare_outputs(images, folder, std::move(guard));
   const int count = static_cast<int>(images.size());
 
-  const FilePredictor predict(model, sources.cache);
+  const detail::FilePredictor predict(model, sources.cache);
   std::vector<std::string> label_files(count);
   std::vector<std::string> lines(count);
   const bool describes = !folder.probabilities.empty();
@@ -201,7 +205,8 @@ inline int predict_files(const SegmentationModel& model, const std::filesystem::
     const ImageFiles& files = images[index];
     if (folder.overlays) {
       const LabelImage labels =
-          interpret_labels(detail::decode_label_file(label_files[index]), model.legend()).labels;
+          detail::interpret_labels(detail::decode_label_file(label_files[index]), model.legend())
+              .labels;
       const Image tinted = overlay(read_image(files.image), labels, model.legend());
       write_file(folder.overlay_of(files), detail::marked_as_predicted(encode_jpeg(tinted)));
     }

@@ -172,7 +172,7 @@ std::string heat_map(const Legend& legend, std::string_view caption,
   }
   std::ranges::sort(ranking);
   const std::size_t shown = std::min<std::size_t>(5, (ranking.size() + 1) / 2);
-  const FilePredictor predict(model, images.sources().cache);
+  const detail::FilePredictor predict(model, images.sources().cache);
   for (const std::string_view heading : {"Best", "Worst"}) {
     std::ranges::reverse(ranking);
     html += concatenate("<h2>", heading, " images</h2><p>Image, truth and prediction.\n");
@@ -181,7 +181,7 @@ std::string heat_map(const Legend& legend, std::string_view caption,
     }
   }
   html += "<h2>Pairwise tables</h2>" + page::pairwise_tables(model);
-  return html_page("Segmentation report", html, page::style);
+  return detail::html_page("Segmentation report", html, page::style);
 }
 
 }  // namespace hades

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include <hades/workflow/make_task.hpp>
-#include <hades/workflow/text_model.hpp>
+#include <hades/workflow/text/model.hpp>
 
 namespace hades {
 
@@ -41,16 +41,16 @@ struct FeatureSums {
   }
 };
 
-}  // namespace detail
-
 /// Held-out accuracy stops changing well before this relative gap.
 inline constexpr double default_text_gap = 0.02;
+
+}  // namespace detail
 
 /// |x|^2 / (3 M error_cost), for M examples. The best lambda falls with M, and follows the scale of
 /// the features and of the loss; held-out accuracy is flat around the 3. |x|^2 is that of a typical
 /// item or token. Values are averaged as their square roots, so that one feature on a far larger
 /// scale does not decide it. All ranks of the data's group call this, and get the same bits.
-template <TextProblem P>
+template <detail::TextProblem P>
 [[nodiscard]] double default_lambda(const TrainingData<P>& data) {
   detail::FeatureSums sums;
   Matrix<double> own_roots(static_cast<int>(data.examples.size()), 1);
@@ -58,7 +58,7 @@ template <TextProblem P>
     sums.add(data.examples[index].input);
     own_roots(index, 0) = std::exchange(sums.roots, 0);
   }
-  const Matrix<double> roots = gather_rows(data.group, own_roots);
+  const Matrix<double> roots = detail::gather_rows(data.group, own_roots);
   const double values = data.group.total(sums.values);
   const double parts = data.group.total(sums.parts);
   const double squared_length =
@@ -67,14 +67,14 @@ template <TextProblem P>
 }
 
 /// `data` must outlive the task. The files of `validation` are read as the training files were.
-template <TextProblem P>
+template <detail::TextProblem P>
 [[nodiscard]] TrainingTask make_text_task(const TrainingData<P>& data, const Paths& validation = {},
                                           std::string_view named_format = {}) {
   // A likelihood has no loss to follow, and gets |x|^2 / (20 M).
   const double lambda = default_lambda(data);
   TrainingTask task = make_task(data.problem, data.examples,
                                 {.lambda = lambda,
-                                 .gap = default_text_gap,
+                                 .gap = detail::default_text_gap,
                                  .likelihood_lambda = lambda * data.error_cost * 3 / 20},
                                 data.group);
   task.digest = data.digest;

@@ -10,11 +10,11 @@
 #include <utility>
 #include <vector>
 
+#include <hades/io/checkpoint_file.hpp>
 #include <hades/io/file.hpp>
 #include <hades/io/text.hpp>
 #include <hades/learn/choose_lambda.hpp>
-#include <hades/workflow/checkpoint.hpp>
-#include <hades/workflow/trace.hpp>
+#include <hades/learn/trace.hpp>
 #include <hades/workflow/training_options.hpp>
 
 namespace hades {
@@ -118,8 +118,8 @@ namespace detail {
                          "choosing among several lambdas needs validation data");
     std::vector<Result> results = detail::solve_traced(task, options, observer);
     const Measure& accuracy = task.validation_accuracy;
-    LambdaChoice choice = best_of(lambdas, std::move(results),
-                                  [&](Weights w) { return accuracy ? 1 - accuracy(w) : 0; });
+    LambdaChoice choice = detail::best_of(
+        lambdas, std::move(results), [&](Weights w) { return accuracy ? 1 - accuracy(w) : 0; });
     if (!accuracy) {
       choice.losses.clear();
     }

@@ -14,7 +14,7 @@
 #include <hades/exec/threads.hpp>
 #include <hades/learn/bcfw_options.hpp>
 #include <hades/learn/lbfgs_options.hpp>
-#include <hades/learn/merge.hpp>
+#include <hades/learn/sharding.hpp>
 #include <hades/schedule/parse.hpp>
 
 namespace hades {
@@ -149,7 +149,7 @@ struct TrainingOptions {
   void validate(const Group& group = {}) const {
     require<OptionError>(std::ranges::count(solver_names, solver) == 1, "unknown solver '", solver,
                          "'");
-    std::ranges::for_each(lambdas, validate_lambda);
+    std::ranges::for_each(lambdas, detail::validate_lambda);
     require<OptionError>(lambdas.size() <= 1 || trace.empty(), "a trace needs a single lambda");
     require<OptionError>(has_bound() || !stopping({}).wants_gap(), "the ", solver,
                          " solver has no lower bound, so it cannot stop at a gap");

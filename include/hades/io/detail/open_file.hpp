@@ -10,7 +10,7 @@
 
 #include <unistd.h>
 
-#include <hades/io/path.hpp>
+#include <hades/io/detail/path.hpp>
 
 namespace hades::detail {
 

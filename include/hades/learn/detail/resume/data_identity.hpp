@@ -10,8 +10,8 @@
 
 #include <hades/core/checkpoint.hpp>
 #include <hades/core/random.hpp>
-#include <hades/learn/decoder.hpp>
-#include <hades/learn/training_set.hpp>
+#include <hades/learn/detail/decoder.hpp>
+#include <hades/learn/detail/training_set.hpp>
 
 namespace hades::detail {
 

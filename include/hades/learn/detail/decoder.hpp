@@ -1,0 +1,98 @@
+// One thread's oracle and buffers, and the hinge of what the oracle decodes.
+#pragma once
+
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include <hades/core/detail/feature_buffer.hpp>
+#include <hades/core/problem.hpp>
+
+namespace hades::detail {
+
+inline void require_finite(double hinge) {
+  require(std::isfinite(hinge), "an output's loss + score is ", hinge,
+          "; is a feature NaN or infinite?");
+}
+
+/// With psi(y) = phi(x, truth) - phi(x, y), the hinge of y is loss(y) - <w, psi(y)>.
+/// Aligned so that two threads' workspaces never share a cache line.
+template <StructuredProblem P, class Oracle = OracleOf<P>>
+struct alignas(128) Decoder {
+  Decoder(const P& problem, Oracle oracle)
+      : problem(&problem),
+        oracle(std::move(oracle)),
+        buffer(static_cast<int>(problem.dimension())) {}
+
+  /// Returns the finest level. `warm_start` is the oracle's Memory and an effort, or nothing.
+  int bind(Weights w, const ExampleOf<P>& bound, auto&&... warm_start) {
+    weights = w;
+    example = &bound;
+    const int levels = static_cast<int>(oracle.bind(w, bound.input, bound.truth, warm_start...));
+    require(levels >= 1, "the oracle has ", levels, " levels, expected at least 1");
+    return levels - 1;
+  }
+
+  /// Decodes into `output`, and returns the oracle's bound on what it missed.
+  double decode(int level) { return oracle.decode(level, output); }
+
+  [[nodiscard]] double loss() const { return problem->loss(example->truth, output); }
+
+  /// Adds psi of the output that was just decoded.
+  void add_difference(FeatureSink out) {
+    if constexpr (HasAddDecodedDifference<Oracle>) {
+      oracle.add_decoded_difference(out);
+    } else {
+      add_feature_difference(*problem, example->input, example->truth, output, out);
+    }
+  }
+
+  /// The hinge of the output that was just decoded.
+  double hinge() {
+    double value = 0;
+    if constexpr (HasValue<Oracle, OutputOf<P>>) {
+      value = oracle.value(output) - oracle.value(example->truth);
+    } else {
+      add_difference(buffer.compact_sink());
+      buffer.take(scratch);
+      value = loss() - scratch.dot(weights.data());
+    }
+    require_finite(value);
+    return value;
+  }
+
+  /// Sets `psi` for the output that was just decoded and returns its loss. The truth, with both
+  /// zero, stands in for an output that is worse than it.
+  double take_violation(SparseVector& psi) {
+    add_difference(buffer.compact_sink());
+    buffer.take(psi);
+    const double output_loss = loss();
+    const double hinge = output_loss - psi.dot(weights.data());
+    require_finite(hinge);
+    if (hinge < 0) {
+      psi.clear();
+    }
+    return hinge < 0 ? 0 : output_loss;
+  }
+
+  const P* problem;
+  Oracle oracle;
+  FeatureBuffer buffer;
+  SparseVector scratch;
+  OutputOf<P> output{};
+  Weights weights;
+  const ExampleOf<P>* example = nullptr;
+};
+
+/// One decoder per worker, each around a fresh result of `make`.
+template <StructuredProblem P, std::invocable<const P&> Make>
+[[nodiscard]] auto make_decoders(const P& problem, int workers, Make make) {
+  std::vector<Decoder<P, decltype(make(problem))>> decoders;
+  decoders.reserve(workers);
+  for (int worker = 0; worker < workers; ++worker) {
+    decoders.emplace_back(problem, make(problem));
+  }
+  return decoders;
+}
+
+}  // namespace hades::detail

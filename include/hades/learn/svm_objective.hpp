@@ -1,0 +1,80 @@
+// The structured SVM's objective, by a sweep over all examples on the finest level:
+//
+//   P(w) = lambda/2 |w|^2 + 1/M sum_m weight_m max_y [loss(truth_m, y) - <w, psi_m(y)>]
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <hades/core/result.hpp>
+#include <hades/exec/serial.hpp>
+#include <hades/learn/detail/decoder.hpp>
+#include <hades/learn/detail/training_set.hpp>
+
+namespace hades {
+
+/// found <= P(w) <= bound
+struct Primal {
+  double found = 0;  ///< From the outputs that the oracle found.
+  double bound = 0;  ///< From the oracle's own bounds; infinite if it has none.
+
+  [[nodiscard]] bool certified() const { return std::isfinite(bound); }
+  [[nodiscard]] double reported() const { return certified() ? bound : found; }
+};
+
+/// Sums in the order of the examples, so the result does not depend on the threads. With a
+/// `Distributed` executor it is the primal over the examples of all ranks.
+template <StructuredProblem P, Executor E = Serial>
+[[nodiscard]] Primal evaluate_primal(const P& problem, Examples<P> examples, Weights w,
+                                     double lambda, const E& executor = {}) {
+  detail::validate_weights(w, problem.dimension());
+  auto decoders = detail::make_decoders(problem, executor.workers(), make_evaluation_oracle<P>);
+  std::vector<Primal> terms(examples.size());
+  detail::for_each_example(executor, static_cast<int>(examples.size()), [&](int index, int worker) {
+    const ExampleOf<P>& example = examples[index];
+    if (example.weight > 0) {
+      auto& decoder = decoders[worker];
+      const double excess = decoder.decode(decoder.bind(w, example));
+      const double hinge = decoder.hinge();
+      require(excess >= 0, "the oracle returned an excess of ", excess, ", expected at least 0");
+      // The truth, whose hinge is 0, is always a candidate. An oracle whose own bound rules it out
+      // has proved nothing.
+      const bool refuted = hinge + excess < -1e-4 * (1 + std::abs(decoder.loss()));
+      const double bound = refuted ? unknown_excess : std::max(0.0, hinge + excess);
+      terms[index] = {example.weight * std::max(0.0, hinge), example.weight * bound};
+    }
+  });
+  const Group group = detail::group_of(executor);
+  const int total = detail::count_examples(group, examples.size());
+  Primal own;
+  for (const Primal term : terms) {
+    own = {own.found + term.found / total, own.bound + term.bound / total};
+  }
+  const double regulariser = lambda / 2 * w.squaredNorm();
+  Primal primal{regulariser, regulariser};
+  for (const Primal part : group.gather_values(own)) {
+    primal = {primal.found + part.found, primal.bound + part.bound};
+  }
+  return primal;
+}
+
+namespace detail {
+
+/// The result for `weights`: their primal, and whether that is proved.
+template <StructuredProblem P, Executor E>
+[[nodiscard]] Result measured_result(const P& problem, Examples<P> examples,
+                                     std::vector<double> weights, std::optional<double> dual,
+                                     double lambda, const E& executor) {
+  const Primal primal = evaluate_primal(problem, examples, weights, lambda, executor);
+  return {.weights = std::move(weights),
+          .primal = primal.reported(),
+          .dual = dual,
+          .certified = primal.certified()};
+}
+
+}  // namespace detail
+
+}  // namespace hades

@@ -1,0 +1,99 @@
+// The choices that make a segmentation model, and the graph CRF that they lead to.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <hades/inference/any_solver.hpp>
+#include <hades/inference/connected.hpp>
+#include <hades/io/legend.hpp>
+#include <hades/model/graph_crf.hpp>
+#include <hades/workflow/detail/loss_name.hpp>
+#include <hades/workflow/segmentation/detail/encoder.hpp>
+
+namespace hades {
+
+using SegmentationDecoder = Connected<AnySolver<float>>;
+using SegmentationCrf = GraphCrf<SegmentationDecoder>;
+
+struct SegmentationOptions {
+  FeatureOptions features{};
+  /// What a wrong superpixel costs, besides its area. "hamming": 1. "normalized": 1 / their number.
+  /// "balanced": that, divided by its class's frequency.
+  std::string loss = "normalized";
+  bool bias = true;
+  bool unary_only = false;
+  /// Joins each region of the hierarchy to its parent, in place of each superpixel to its
+  /// neighbours, which makes inference exact.
+  bool tree = false;
+  /// Classes, by name or index, that form one piece at most in each image.
+  std::vector<std::string> connected{};
+  /// The decoder of training and prediction, as `AnySolver` names it. "cut" is exact, and
+  /// constrains the tables to favour agreement. "auto" is "cut" for two classes, else "bp".
+  std::string inference = "auto";
+
+  [[nodiscard]] AnySolver<> solver(int classes) const {
+    if (inference == "auto") {
+      return AnySolver<>(classes == 2 && !tree ? "cut" : "bp");
+    }
+    require<OptionError>(classes <= 2 || (inference != "cut" && inference != "qpbo"),
+                         "the inference method ", inference, " takes 2 classes, not ", classes);
+    return AnySolver<>(inference);
+  }
+
+  void validate(int classes = 2) const {
+    features.validate();
+    static_cast<void>(solver(classes));
+    require<OptionError>(!tree || connected.empty(),
+                         "a tree of regions cannot keep a class connected");
+    detail::validate_loss_name(loss);
+  }
+};
+
+namespace detail {
+
+/// The CRF over an encoder's graphs, with a table per edge type unless `pairwise_scale` is 0.
+[[nodiscard]] inline SegmentationCrf make_segmentation_crf(const ImageEncoder& encoder, int labels,
+                                                           double pairwise_scale,
+                                                           SegmentationDecoder decoder,
+                                                           HammingLoss loss = {}) {
+  GraphCrfOptions options{.labels = labels,
+                          .node_features = encoder.extractor.node_features(),
+                          .shared_features = encoder.shared_features(),
+                          .edge_types = 0,
+                          .attractive = decoder.name() == "cut",
+                          .loss = std::move(loss)};
+  if (pairwise_scale != 0) {
+    options.edge_types = EdgeTypes::count;
+    options.pairwise_scale = pairwise_scale;
+  }
+  for (int type = 0; type < options.edge_types; ++type) {
+    if (!encoder.tree && EdgeTypes::is_lateral(type)) {
+      options.symmetric_types.push_back(type);
+    }
+  }
+  return SegmentationCrf(std::move(options), std::move(decoder));
+}
+
+/// A hard potential for each class in `names`. A name counts before an index.
+[[nodiscard]] inline std::vector<Connectivity> connected_classes(std::span<const std::string> names,
+                                                                 const Legend& legend) {
+  std::vector<Connectivity> potentials;
+  for (const std::string& name : names) {
+    auto entry = std::ranges::find(legend, name, &LegendEntry::name);
+    if (entry == legend.end()) {
+      entry = std::ranges::find(legend, parse_number<int>(name).value_or(-1), &LegendEntry::index);
+    }
+    require<OptionError>(entry != legend.end(), "the connected class is ", excerpt(name),
+                         ", expected the name or index of a class");
+    potentials.push_back({.label = static_cast<int>(entry - legend.begin())});
+  }
+  return potentials;
+}
+
+}  // namespace detail
+
+}  // namespace hades

@@ -50,7 +50,7 @@ class Dictionary {
     std::vector<int> numbers(count);
     for (std::size_t index = 0; index < count; ++index) {
       hashes[index] = hash_of(name_at(index));
-      prefetch_line(&slots_[hashes[index] & mask]);
+      detail::prefetch_line(&slots_[hashes[index] & mask]);
     }
     for (std::size_t index = 0; index < count; ++index) {
       std::size_t place = hashes[index] & mask;
@@ -58,10 +58,10 @@ class Dictionary {
         place = (place + 1) & mask;
       }
       numbers[index] = slots_[place].number;
-      prefetch_line(starts_.data() + std::max(0, numbers[index]));
+      detail::prefetch_line(starts_.data() + std::max(0, numbers[index]));
     }
     for (const int number : numbers) {
-      prefetch_line(text_.data() + starts_[std::max(0, number)]);
+      detail::prefetch_line(text_.data() + starts_[std::max(0, number)]);
     }
     for (std::size_t index = 0; index < count; ++index) {
       if (numbers[index] != absent && name(numbers[index]) != name_at(index)) {

@@ -11,6 +11,7 @@
 
 #include <hades/core/detail/prefetch.hpp>
 #include <hades/core/detail/stopwatch.hpp>
+#include <hades/core/result.hpp>
 #include <hades/learn/detail/bcfw/block.hpp>
 #include <hades/learn/detail/bcfw/dual_state.hpp>
 #include <hades/learn/detail/decoder.hpp>

@@ -60,13 +60,11 @@ class Archive {
   Archive(std::function<void(std::span<char>)> read, std::uint64_t size)
       : read_(std::move(read)), remaining_(size) {}
 
-  /// Throws what saving with `visitor` would throw later, when sequences that are empty now have
-  /// been filled.
-  static void rehearse(const std::function<void(Archive&)>& visitor) {
+  /// Makes saving also throw what it would throw later, when sequences that are empty now have been
+  /// filled. The bytes are then of no use.
+  void rehearse() {
     constexpr int deepest_nesting = 3;  // A type may hold a sequence of its own kind.
-    Archive archive([](std::string_view /*bytes*/) {});
-    archive.rehearsal_depth_ = deepest_nesting;
-    visitor(archive);
+    rehearsal_depth_ = deepest_nesting;
   }
 
   [[nodiscard]] bool loading() const { return static_cast<bool>(read_); }
@@ -101,14 +99,14 @@ class Archive {
   }
 
   /// Visits a number of items that follow, each of at least `item_bytes`, and returns it.
-  std::size_t length(std::uint64_t count, std::size_t item_bytes = 1) {
+  [[gnu::noinline]] std::size_t length(std::uint64_t count, std::size_t item_bytes = 1) {
     visit(count);
     check(count <= remaining_ / item_bytes, "a length");
     return count;
   }
 
   /// Refuses loaded state that no run can have left. `what` names the part.
-  void check(bool is_valid, const char* what) const {
+  [[gnu::noinline]] void check(bool is_valid, const char* what) const {
     require(is_valid || !loading(), "damaged: ", what, " is out of range");
   }
 
@@ -183,7 +181,7 @@ class Archive {
     elements(std::span(matrix.data(), matrix.size()));
   }
 
-  void transfer(void* data, std::size_t size) {
+  [[gnu::noinline]] void transfer(void* data, std::size_t size) {
     if (size > 0 && loading()) {
       require(size <= remaining_, "damaged: the state is cut short");
       remaining_ -= size;

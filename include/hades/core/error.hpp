@@ -2,10 +2,10 @@
 #pragma once
 
 #include <concepts>
-#include <locale>
-#include <sstream>
 #include <stdexcept>
 #include <string>
+
+#include <hades/core/detail/message.hpp>
 
 // Infinity means "forbidden" and "no bound" here, and tests for NaN guard every certificate.
 #if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
@@ -27,36 +27,42 @@ struct OptionError : Error {
 /// The parts one after another, as a stream prints them in the classic locale.
 template <class... Parts>
 [[nodiscard]] std::string concatenate(const Parts&... parts) {
-  std::ostringstream text;
-  text.imbue(std::locale::classic());
-  (text << ... << parts);
-  return text.str();
+  return detail::text_of({parts...});
 }
 
 template <class Exception = Error, class... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void fail(Parts... parts) {
-  throw Exception(concatenate(parts...));
+[[noreturn, gnu::always_inline]] inline void fail(const Parts&... parts) {
+  detail::throw_message<Exception>({parts...});
 }
 
 /// Throws unless `condition` holds. The message is put together only then.
 template <class Exception = Error, class... Parts>
-void require(bool condition, const Parts&... parts) {
+[[gnu::always_inline]] inline void require(bool condition, const Parts&... parts) {
   if (!condition) [[unlikely]] {
-    fail<Exception>(parts...);
+    detail::throw_message<Exception>({parts...});
   }
 }
 
 namespace detail {
+
+/// Throws the Error that is being handled again, with `place` in front of its message.
+[[noreturn, gnu::cold, gnu::noinline]] inline void blame(Message place) {
+  try {
+    throw;
+  } catch (const OptionError& error) {
+    throw_message<OptionError>({text_of(place), ": ", error.what()});
+  } catch (const Error& error) {
+    throw_message<Error>({text_of(place), ": ", error.what()});
+  }
+}
 
 /// Returns action(), with `place` in front of the message of whatever it objects to.
 template <std::invocable Action>
 decltype(auto) blaming(Action&& action, const auto&... place) {
   try {
     return action();
-  } catch (const OptionError& error) {
-    fail<OptionError>(place..., ": ", error.what());
-  } catch (const Error& error) {
-    fail(place..., ": ", error.what());
+  } catch (const Error&) {
+    blame({place...});
   }
 }
 

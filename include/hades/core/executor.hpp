@@ -18,10 +18,13 @@ concept Executor = requires(const E& executor, void (*task)(int, int)) {
 
 namespace detail {
 
+template <class E>
+concept HasGroup = requires(const E& executor) { executor.group(); };
+
 /// The ranks that an executor belongs to, if it has a `group()`, or else this process alone.
 template <Executor E>
 [[nodiscard]] Group group_of(const E& executor) {
-  if constexpr (requires { executor.group(); }) {
+  if constexpr (HasGroup<E>) {
     return executor.group();
   } else {
     return {};

@@ -78,11 +78,8 @@ class Group {
   template <class Value>
     requires std::is_trivially_copyable_v<Value>
   [[nodiscard]] std::vector<Value> gather_values(const Value& value) const {
-    std::vector<Value> values;
-    for (const std::string& bytes : gather({reinterpret_cast<const char*>(&value), sizeof value})) {
-      require_in_step(bytes.size() == sizeof value);
-      bytes.copy(reinterpret_cast<char*>(&values.emplace_back()), sizeof value);
-    }
+    std::vector<Value> values(size());
+    gather_into(&value, sizeof value, values.data());
     return values;
   }
 
@@ -97,7 +94,10 @@ class Group {
     }
   }
 
-  [[nodiscard]] double total(double value) const {
+  [[nodiscard, gnu::noinline]] double total(double value) const {
+    if (size() == 1) {
+      return value;
+    }
     double sum = 0;
     for (const double part : gather_values(value)) {
       sum += part;
@@ -109,17 +109,14 @@ class Group {
   /// or at its end, and all throw an Error with the message of the lowest rank that failed.
   template <std::invocable Action>
   std::invoke_result_t<Action> together(Action&& action) const {
-    if (size() == 1) {
-      return action();
-    }
     try {
       if constexpr (std::is_void_v<std::invoke_result_t<Action>>) {
         action();
-        exchange(Topic::done, {});
+        meet_at_end();
         return;
       } else {
         auto result = action();
-        exchange(Topic::done, {});
+        meet_at_end();
         return result;
       }
     } catch (...) {
@@ -144,8 +141,22 @@ class Group {
                                 "problems differ");
   }
 
+  /// `all` has room for `bytes` from each rank.
+  [[gnu::noinline]] void gather_into(const void* own, std::size_t bytes, void* all) const {
+    char* place = static_cast<char*>(all);
+    for (const std::string& part : gather({static_cast<const char*>(own), bytes})) {
+      require_in_step(part.size() == bytes);
+      place += part.copy(place, bytes);
+    }
+  }
+
+  [[gnu::noinline]] void meet_at_end() const { exchange(Topic::done, {}); }
+
   /// Tells all ranks of the exception in flight, unless they know, and throws what they do.
-  void share_failure() const {
+  [[gnu::cold, gnu::noinline]] void share_failure() const {
+    if (size() == 1) {
+      return;
+    }
     try {
       throw;
     } catch (const KnownToAll&) {
@@ -163,8 +174,8 @@ class Group {
 
   std::vector<std::string> exchange(Topic topic, std::string bytes) const {
     if (size() == 1) {
-      std::vector<std::string> own;
-      own.push_back(std::move(bytes));
+      std::vector<std::string> own(1);
+      own.front() = std::move(bytes);
       return own;
     }
     bytes += static_cast<char>(topic);

@@ -4,7 +4,9 @@
 #include <array>
 #include <charconv>
 #include <concepts>
+#include <locale>
 #include <optional>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -73,6 +75,23 @@ namespace detail {
     }
   }
   return nullptr;
+}
+
+/// Leaves `value` as it is unless `text` is what a Setting makes of one. The comparison of the
+/// settings then refuses the checkpoint.
+template <class Value>
+  requires std::is_arithmetic_v<Value> || std::same_as<Value, std::string>
+void read_setting(const std::string& text, Value& value) {
+  if constexpr (std::same_as<Value, bool>) {
+    value = text == "on" || (value && text != "off");
+  } else if constexpr (std::same_as<Value, std::string>) {
+    value = text;
+  } else {
+    std::istringstream digits(text);
+    digits.imbue(std::locale::classic());
+    Value read{};
+    value = digits >> read ? read : value;
+  }
 }
 
 /// Who made a choice. Each has names of its own, so a user's "lambda" is not the learner's.

@@ -1,14 +1,13 @@
 // Block-coordinate Frank-Wolfe with hierarchical decoding: the default learner.
 #pragma once
 
-#include <type_traits>
+#include <span>
 #include <utility>
 #include <vector>
 
-#include <hades/core/detail/explain.hpp>
-#include <hades/exec/serial.hpp>
 #include <hades/learn/detail/bcfw/local_steps.hpp>
 #include <hades/learn/detail/bcfw/run.hpp>
+#include <hades/learn/detail/learner.hpp>
 #include <hades/schedule/adaptive.hpp>
 #include <hades/schedule/composed.hpp>
 #include <hades/schedule/thesis.hpp>
@@ -20,29 +19,26 @@ namespace hades {
 ///
 /// A solver holds no state: every call starts afresh or from its checkpoint, and calls may overlap.
 template <Schedule S = Adaptive, Executor E = Serial>
-class Bcfw {
+class Bcfw : public detail::Learner<BcfwOptions, E> {
  public:
   explicit Bcfw(BcfwOptions options = {}, S schedule = {}, E executor = E())
-      : options_(std::move(options)),
-        schedule_(std::move(schedule)),
-        executor_(std::move(executor)) {
-    options_.validate();
+      : detail::Learner<BcfwOptions, E>(std::move(options), std::move(executor)),
+        schedule_(std::move(schedule)) {
     detail::validate_schedule(schedule_);
-    require<OptionError>(detail::group_of(executor_).size() == 1,
+    require<OptionError>(detail::group_of(this->executor()).size() == 1,
                          "Bcfw runs in one process; CoDBcfw is its form for several ranks");
   }
+
+  using detail::Learner<BcfwOptions, E>::train;
 
   template <StructuredProblem P>
   [[nodiscard]] Result train(const P& problem, Examples<P> examples,
                              const Observer& observer = {}) const {
-    return std::move(train_path(problem, examples, {options_.lambda}, observer).front());
-  }
-
-  template <class P>
-    requires(!StructuredProblem<P>)
-  Result train(const P& /*problem*/, const auto&... /*rest*/) const {
-    detail::explain_problem<P>();
-    return {};
+    return this->start(problem, examples, [&](const auto& data, BcfwOptions& options) {
+      const double lambda = options.lambda;
+      detail::LocalSteps steps = make_steps(data, options, {&lambda, 1});
+      return detail::BcfwRun(data, options, steps).solve(observer, options.checkpoint);
+    });
   }
 
   /// One result for each of `lambdas`, in their order, in place of `options.lambda`. They are
@@ -51,20 +47,23 @@ class Bcfw {
   [[nodiscard]] std::vector<Result> train_path(const P& problem, Examples<P> examples,
                                                const std::vector<double>& lambdas,
                                                const Observer& observer = {}) const {
-    const BcfwOptions options =
-        detail::bcfw_options_for_run(options_, "bcfw", schedule_, Group(), examples.size());
-    const auto make_steps = [&]<class Block>(std::type_identity<Block>) {
-      return detail::LocalSteps<P, S, E, Block>(problem, examples, options, schedule_, executor_);
-    };
-    return detail::solve_bcfw(problem, examples, options, lambdas, executor_, observer, make_steps);
+    return this->start(problem, examples, [&](const auto& data, BcfwOptions& options) {
+      detail::LocalSteps steps = make_steps(data, options, lambdas);
+      return detail::BcfwRun(data, options, steps).solve_path(lambdas, observer);
+    });
   }
 
-  [[nodiscard]] const E& executor() const { return executor_; }
-
  private:
-  BcfwOptions options_;
+  template <StructuredProblem P>
+  detail::LocalSteps make_steps(const detail::TrainingSetOf<P, E>& data, BcfwOptions& options,
+                                std::span<const double> lambdas) const {
+    detail::prepare_run(data, options, lambdas, schedule_,
+                        [](detail::RunDescription& run) { run.text("solver", "bcfw"); });
+    return detail::LocalSteps(
+        detail::deal(data, options, schedule_, {.round_fraction = options.sample_fraction}));
+  }
+
   S schedule_;
-  E executor_;
 };
 
 }  // namespace hades

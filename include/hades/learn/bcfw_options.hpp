@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
-#include <hades/core/detail/digest.hpp>
+#include <hades/core/checkpoint.hpp>
 #include <hades/core/weights.hpp>
 #include <hades/learn/detail/option_checks.hpp>
-#include <hades/learn/detail/resume/tuning.hpp>
 #include <hades/learn/options.hpp>
 
 namespace hades {
@@ -71,24 +71,21 @@ struct BcfwOptions {
                          "textbook BCFW has no proximal term, so it cannot start from weights");
   }
 
-  static void for_each_tuning_option(auto&& visit) {
-    visit("proximal term", &BcfwOptions::proximal);
-    visit("sampling", &BcfwOptions::sampling);
-    visit("sample fraction", &BcfwOptions::sample_fraction);
-    visit("averaging", &BcfwOptions::averaging);
-    visit("batch size", &BcfwOptions::batch_size);
-    visit("cache size", &BcfwOptions::cache_size);
-    visit("reuse of outputs", &BcfwOptions::reuse_outputs);
-    visit("warm decoding", &BcfwOptions::warm_decoding);
-  }
-
-  /// All that decides the steps of a run along `lambdas`.
-  [[nodiscard]] Settings settings(const std::vector<double>& lambdas) const {
-    return detail::with_tuning({{"lambda", lambdas},
-                                {"seed", seed},
-                                detail::digest_setting("sign constraints", signs),
-                                detail::digest_setting("starting weights", start)},
-                               *this);
+  /// Tells a checkpoint all that decides the steps of a run, and takes its tuning options.
+  void describe(detail::RunDescription& run, std::span<const double> lambdas) {
+    run.numbers("lambda", lambdas);
+    run.count("seed", seed);
+    run.digest("sign constraints", std::as_bytes(std::span(signs)));
+    run.digest("starting weights", std::as_bytes(std::span(start)));
+    const BcfwOptions usual;
+    run.tuning("proximal term", proximal, usual.proximal);
+    run.tuning("sampling", sampling, usual.sampling);
+    run.tuning("sample fraction", sample_fraction, usual.sample_fraction);
+    run.tuning("averaging", averaging, usual.averaging);
+    run.tuning("batch size", batch_size, usual.batch_size);
+    run.tuning("cache size", cache_size, usual.cache_size);
+    run.tuning("reuse of outputs", reuse_outputs, usual.reuse_outputs);
+    run.tuning("warm decoding", warm_decoding, usual.warm_decoding);
   }
 };
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include <hades/learn/detail/cutting_plane_run.hpp>
-#include <hades/learn/detail/resume/tuning.hpp>
+#include <hades/learn/detail/learner.hpp>
 
 namespace hades {
 
@@ -12,27 +12,21 @@ namespace hades {
 /// most violated constraint, and solves the dual over the planes. Returns the best weights seen.
 /// With a `Distributed` executor each rank passes its own examples, and all get the same result.
 template <Executor E = Serial>
-class CuttingPlane {
+class CuttingPlane : public detail::Learner<CuttingPlaneOptions, E> {
  public:
   explicit CuttingPlane(CuttingPlaneOptions options = {}, E executor = E())
-      : options_(std::move(options)), executor_(std::move(executor)) {
-    options_.validate();
-  }
+      : detail::Learner<CuttingPlaneOptions, E>(std::move(options), std::move(executor)) {}
+
+  using detail::Learner<CuttingPlaneOptions, E>::train;
 
   template <StructuredProblem P>
   [[nodiscard]] Result train(const P& problem, Examples<P> examples,
                              const Observer& observer = {}) const {
-    return detail::group_of(executor_).together([&] {
-      detail::validate_examples(problem, examples, executor_);
-      const CuttingPlaneOptions options =
-          detail::options_for_run(options_, detail::group_of(executor_));
-      return detail::CuttingPlaneRun(problem, examples, options, executor_).solve(observer);
+    return this->start(problem, examples, [&](const auto& data, CuttingPlaneOptions& options) {
+      const detail::DifferencesOf<detail::Rival::most_violated, P, E> differences(data);
+      return detail::CuttingPlaneRun<>(data, differences, options).solve(observer);
     });
   }
-
- private:
-  CuttingPlaneOptions options_;
-  E executor_;
 };
 
 }  // namespace hades

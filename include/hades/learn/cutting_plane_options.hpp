@@ -1,12 +1,12 @@
 // The options of the cutting-plane method.
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include <hades/core/detail/digest.hpp>
+#include <hades/core/checkpoint.hpp>
 #include <hades/core/weights.hpp>
 #include <hades/learn/detail/option_checks.hpp>
-#include <hades/learn/detail/resume/tuning.hpp>
 #include <hades/learn/options.hpp>
 
 namespace hades {
@@ -20,16 +20,11 @@ struct CuttingPlaneOptions {
   int max_planes = 200;
   Checkpoint checkpoint{};
 
-  static void for_each_tuning_option(auto&& visit) {
-    visit("planes", &CuttingPlaneOptions::max_planes);
-  }
-
-  /// All that decides the steps of a run.
-  [[nodiscard]] Settings settings() const {
-    return detail::with_tuning({{"solver", "cutting-plane"},
-                                {"lambda", lambda},
-                                detail::digest_setting("sign constraints", signs)},
-                               *this);
+  /// Tells a checkpoint all that decides the steps of a run, and takes its tuning options.
+  void describe(detail::RunDescription& run) {
+    run.numbers("lambda", {&lambda, 1});
+    run.digest("sign constraints", std::as_bytes(std::span(signs)));
+    run.tuning("planes", max_planes, CuttingPlaneOptions{}.max_planes);
   }
 
   void validate() const {

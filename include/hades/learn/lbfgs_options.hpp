@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cmath>
+#include <span>
 #include <vector>
 
-#include <hades/core/detail/digest.hpp>
+#include <hades/core/checkpoint.hpp>
 #include <hades/core/weights.hpp>
 #include <hades/learn/detail/option_checks.hpp>
-#include <hades/learn/detail/resume/tuning.hpp>
 #include <hades/learn/options.hpp>
 
 namespace hades {
@@ -28,21 +28,17 @@ struct LbfgsOptions {
 
   Checkpoint checkpoint{};
 
-  static void for_each_tuning_option(auto&& visit) {
-    visit("history", &LbfgsOptions::history);
-    visit("shards", &LbfgsOptions::shards);
-    visit("preconditioning", &LbfgsOptions::precondition);
-  }
-
-  /// All that decides the steps of a run.
-  [[nodiscard]] Settings settings() const {
-    return detail::with_tuning({{"solver", "lbfgs"},
-                                {"lambda", lambda},
-                                {"l1", l1},
-                                {"frozen weights", frozen},
-                                detail::digest_setting("sign constraints", signs),
-                                detail::digest_setting("starting weights", start)},
-                               *this);
+  /// Tells a checkpoint all that decides the steps of a run, and takes its tuning options.
+  void describe(detail::RunDescription& run) {
+    run.numbers("lambda", {&lambda, 1});
+    run.numbers("l1", {&l1, 1});
+    run.count("frozen weights", frozen);
+    run.digest("sign constraints", std::as_bytes(std::span(signs)));
+    run.digest("starting weights", std::as_bytes(std::span(start)));
+    const LbfgsOptions usual;
+    run.tuning("history", history, usual.history);
+    run.tuning("shards", shards, usual.shards);
+    run.tuning("preconditioning", precondition, usual.precondition);
   }
 
   void validate() const {

@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include <hades/learn/detail/learner.hpp>
 #include <hades/learn/detail/online_run.hpp>
 
 namespace hades {
@@ -12,45 +13,41 @@ namespace hades {
 /// Minimises the structured SVM's objective by steps of 1 / (lambda t) along lambda w - psi, and
 /// returns the weighted average of the iterates.
 template <Executor E = Serial>
-class Subgradient {
+class Subgradient : public detail::Learner<OnlineOptions, E> {
  public:
   explicit Subgradient(OnlineOptions options = {}, E executor = E())
-      : options_(std::move(options)), executor_(std::move(executor)) {
-    options_.validate();
-  }
+      : detail::Learner<OnlineOptions, E>(std::move(options), std::move(executor)) {}
+
+  using detail::Learner<OnlineOptions, E>::train;
 
   template <StructuredProblem P>
   [[nodiscard]] Result train(const P& problem, Examples<P> examples,
                              const Observer& observer = {}) const {
-    return detail::train_online<detail::SubgradientRule>(problem, examples, options_, executor_,
-                                                         observer);
+    return this->start(problem, examples, [&](const auto& data, OnlineOptions& options) {
+      const detail::DifferencesOf<detail::Rival::most_violated, P, E> differences(data);
+      return detail::OnlineRun<detail::SubgradientRule>(data, differences, options).solve(observer);
+    });
   }
-
- private:
-  OnlineOptions options_;
-  E executor_;
 };
 
 /// Adds phi(x, truth) - phi(x, y) for each prediction y that has a loss, and returns the plain
 /// average of the iterates. It minimises no objective.
 template <Executor E = Serial>
-class Perceptron {
+class Perceptron : public detail::Learner<OnlineOptions, E> {
  public:
   explicit Perceptron(OnlineOptions options = {}, E executor = E())
-      : options_(std::move(options)), executor_(std::move(executor)) {
-    options_.validate();
-  }
+      : detail::Learner<OnlineOptions, E>(std::move(options), std::move(executor)) {}
+
+  using detail::Learner<OnlineOptions, E>::train;
 
   template <Predictor P>
   [[nodiscard]] Result train(const P& problem, Examples<P> examples,
                              const Observer& observer = {}) const {
-    return detail::train_online<detail::PerceptronRule>(problem, examples, options_, executor_,
-                                                        observer);
+    return this->start(problem, examples, [&](const auto& data, OnlineOptions& options) {
+      const detail::DifferencesOf<detail::Rival::predicted, P, E> differences(data);
+      return detail::OnlineRun<detail::PerceptronRule>(data, differences, options).solve(observer);
+    });
   }
-
- private:
-  OnlineOptions options_;
-  E executor_;
 };
 
 }  // namespace hades

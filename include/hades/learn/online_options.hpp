@@ -2,13 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
+#include <span>
 #include <vector>
 
-#include <hades/core/detail/digest.hpp>
+#include <hades/core/checkpoint.hpp>
 #include <hades/core/weights.hpp>
 #include <hades/learn/detail/option_checks.hpp>
-#include <hades/learn/detail/resume/tuning.hpp>
 #include <hades/learn/options.hpp>
 
 namespace hades {
@@ -24,19 +23,15 @@ struct OnlineOptions {
   std::vector<double> start{};  ///< The first weights; empty means zero.
   Checkpoint checkpoint{};
 
-  static void for_each_tuning_option(auto&& visit) {
-    visit("sampling", &OnlineOptions::sampling);
-    visit("batch size", &OnlineOptions::batch_size);
-  }
-
-  /// All that decides the steps of a run.
-  [[nodiscard]] Settings settings(std::string_view solver) const {
-    return detail::with_tuning({{"solver", solver},
-                                {"lambda", lambda},
-                                {"seed", seed},
-                                detail::digest_setting("sign constraints", signs),
-                                detail::digest_setting("starting weights", start)},
-                               *this);
+  /// Tells a checkpoint all that decides the steps of a run, and takes its tuning options.
+  void describe(detail::RunDescription& run) {
+    run.numbers("lambda", {&lambda, 1});
+    run.count("seed", seed);
+    run.digest("sign constraints", std::as_bytes(std::span(signs)));
+    run.digest("starting weights", std::as_bytes(std::span(start)));
+    const OnlineOptions usual;
+    run.tuning("sampling", sampling, usual.sampling);
+    run.tuning("batch size", batch_size, usual.batch_size);
   }
 
   void validate() const {

@@ -4,6 +4,7 @@
 #include <array>
 #include <string_view>
 
+#include <hades/core/detail/checkpoint/run_description.hpp>
 #include <hades/core/error.hpp>
 #include <hades/core/group.hpp>
 
@@ -34,10 +35,13 @@ struct Sharding {
 
   [[nodiscard]] int count(const Group& group) const { return shards > 0 ? shards : group.size(); }
 
-  static void for_each_tuning_option(auto&& visit) {
-    visit("merge", &Sharding::merge);
-    visit("beta", &Sharding::beta);
-    visit("short rounds", &Sharding::short_rounds);
+  /// Tells a checkpoint all that decides the steps of a run, and takes its tuning options.
+  void describe(detail::RunDescription& run, const Group& group) {
+    run.count("shards", count(group));
+    const Sharding usual;
+    run.tuning("merge", merge, usual.merge);
+    run.tuning("beta", beta, usual.beta);
+    run.tuning("short rounds", short_rounds, usual.short_rounds);
   }
 
   void validate(const Group& group) const {

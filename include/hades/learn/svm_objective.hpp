@@ -5,14 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
-#include <utility>
 #include <vector>
 
-#include <hades/core/result.hpp>
 #include <hades/exec/serial.hpp>
 #include <hades/learn/detail/decoder.hpp>
-#include <hades/learn/detail/training_set.hpp>
+#include <hades/learn/detail/example_loops.hpp>
 
 namespace hades {
 
@@ -25,13 +22,29 @@ struct Primal {
   [[nodiscard]] double reported() const { return certified() ? bound : found; }
 };
 
+namespace detail {
+
+/// The regulariser plus the mean of all ranks' terms.
+[[nodiscard]] inline Primal add_up(const std::vector<Primal>& terms, double regulariser,
+                                   const Group& group) {
+  const int total = count_examples(group, terms.size());
+  Primal own;
+  for (const Primal term : terms) {
+    own = {own.found + term.found / total, own.bound + term.bound / total};
+  }
+  return {regulariser + group.total(own.found), regulariser + group.total(own.bound)};
+}
+
+}  // namespace detail
+
 /// Sums in the order of the examples, so the result does not depend on the threads. With a
 /// `Distributed` executor it is the primal over the examples of all ranks.
 template <StructuredProblem P, Executor E = Serial>
 [[nodiscard]] Primal evaluate_primal(const P& problem, Examples<P> examples, Weights w,
                                      double lambda, const E& executor = {}) {
   detail::validate_weights(w, problem.dimension());
-  auto decoders = detail::make_decoders(problem, executor.workers(), make_evaluation_oracle<P>);
+  const auto decoders =
+      detail::make_decoders(problem, executor.workers(), make_evaluation_oracle<P>);
   std::vector<Primal> terms(examples.size());
   detail::for_each_example(executor, static_cast<int>(examples.size()), [&](int index, int worker) {
     const ExampleOf<P>& example = examples[index];
@@ -47,34 +60,7 @@ template <StructuredProblem P, Executor E = Serial>
       terms[index] = {example.weight * std::max(0.0, hinge), example.weight * bound};
     }
   });
-  const Group group = detail::group_of(executor);
-  const int total = detail::count_examples(group, examples.size());
-  Primal own;
-  for (const Primal term : terms) {
-    own = {own.found + term.found / total, own.bound + term.bound / total};
-  }
-  const double regulariser = lambda / 2 * w.squaredNorm();
-  Primal primal{regulariser, regulariser};
-  for (const Primal part : group.gather_values(own)) {
-    primal = {primal.found + part.found, primal.bound + part.bound};
-  }
-  return primal;
+  return detail::add_up(terms, lambda / 2 * w.squaredNorm(), detail::group_of(executor));
 }
-
-namespace detail {
-
-/// The result for `weights`: their primal, and whether that is proved.
-template <StructuredProblem P, Executor E>
-[[nodiscard]] Result measured_result(const P& problem, Examples<P> examples,
-                                     std::vector<double> weights, std::optional<double> dual,
-                                     double lambda, const E& executor) {
-  const Primal primal = evaluate_primal(problem, examples, weights, lambda, executor);
-  return {.weights = std::move(weights),
-          .primal = primal.reported(),
-          .dual = dual,
-          .certified = primal.certified()};
-}
-
-}  // namespace detail
 
 }  // namespace hades

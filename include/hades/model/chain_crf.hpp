@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/detail/compiled_on_use.hpp>
 #include <hades/core/problem.hpp>
 #include <hades/model/detail/chain/likelihood.hpp>
 #include <hades/model/detail/chain/scores.hpp>
@@ -58,8 +59,9 @@ class ChainCrf {
   [[nodiscard]] int dimension() const { return layout_.dimension(); }
   [[nodiscard]] const detail::ChainLayout& layout() const { return layout_; }
   [[nodiscard]] Oracle make_oracle() const { return Oracle(*this); }
-  [[nodiscard]] detail::ChainLikelihood make_likelihood() const {
-    return detail::ChainLikelihood(layout_);
+  template <detail::CompiledOnUse = void>
+  [[nodiscard]] detail::ChainLikelihood<double> make_likelihood() const {
+    return detail::ChainLikelihood<double>(layout_);
   }
 
   [[nodiscard]] LinearBlock linear_block() const { return layout_.emissions().linear_block(); }
@@ -130,10 +132,11 @@ class ChainCrf {
   }
 
   /// The distribution over the labellings that the mask allows.
+  template <detail::CompiledOnUse = void>
   [[nodiscard]] Posterior posterior(Weights w, const Sequence& x,
                                     const LabelMask& allowed = {}) const {
     detail::ChainScores scores = masked_scores(w, x, {});
-    detail::ScaledSumProduct sums(labels());
+    detail::ScaledSumProduct<double> sums(labels());
     sums.reset(x.length());
     for (int position = 0; position < x.length(); ++position) {
       sums.scores(position) = scores.emissions().row(position);

@@ -43,7 +43,7 @@ class GraphCrf {
     return {layout_, solver_, true};
   }
 
-  [[nodiscard]] detail::GraphLikelihood make_likelihood() const {
+  [[nodiscard]] detail::GraphLikelihood<double> make_likelihood() const {
     return {layout_, GraphCriterion::likelihood};
   }
 
@@ -119,12 +119,12 @@ class GraphCrf {
     detail::validate_weights(w, dimension());
     graph.validate();
     layout_.validate(graph);
-    detail::ScaledSumProduct sums(labels());
-    detail::GraphScorer scorer(layout_);
-    scorer.bind(w, sums);
-    scorer.score_nodes(graph, sums);
+    detail::ScaledSumProduct<double> sums(labels());
+    detail::GraphFactors<double> factors(layout_);
+    factors.bind(w, sums);
+    factors.score_nodes(graph, sums);
     for (int edge = 0; layout_.table_count() > 0 && edge < graph.topology.edge_count(); ++edge) {
-      sums.add_link(scorer.score_edge(graph, edge, sums));
+      sums.add_link(factors.score_edge(graph, edge, sums));
     }
     return {std::move(sums), allowed};
   }
@@ -155,7 +155,7 @@ class WithCriterion : public Crf {
  public:
   WithCriterion(const Crf& crf, GraphCriterion criterion) : Crf(crf), criterion_(criterion) {}
 
-  [[nodiscard]] detail::GraphLikelihood make_likelihood() const {
+  [[nodiscard]] detail::GraphLikelihood<double> make_likelihood() const {
     return {this->layout(), criterion_};
   }
 

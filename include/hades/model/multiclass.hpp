@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/detail/compiled_on_use.hpp>
 #include <hades/core/problem.hpp>
 #include <hades/model/detail/linear/label_scorer.hpp>
 #include <hades/model/detail/linear/multiclass_likelihood.hpp>
@@ -63,8 +64,9 @@ class Multiclass {
   [[nodiscard]] int dimension() const { return scorer_.end(); }
   [[nodiscard]] const detail::LabelScorer& scorer() const { return scorer_; }
   [[nodiscard]] Oracle make_oracle() const { return Oracle(*this); }
-  [[nodiscard]] detail::MulticlassLikelihood make_likelihood() const {
-    return detail::MulticlassLikelihood(scorer_);
+  template <detail::CompiledOnUse = void>
+  [[nodiscard]] detail::MulticlassLikelihood<double> make_likelihood() const {
+    return detail::MulticlassLikelihood<double>(scorer_);
   }
 
   [[nodiscard]] LinearBlock linear_block() const { return scorer_.linear_block(); }
@@ -109,9 +111,10 @@ class Multiclass {
   }
 
   /// The distribution over the classes that the mask allows. It has one part.
+  template <detail::CompiledOnUse = void>
   [[nodiscard]] Posterior posterior(Weights w, const Features& x,
                                     const LabelMask& allowed = {}) const {
-    detail::ScaledSumProduct sums(labels());
+    detail::ScaledSumProduct<double> sums(labels());
     sums.reset(1);
     sums.scores(0) = scores(w, x).row(0);
     return {std::move(sums), allowed};

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/detail/compiled_on_use.hpp>
 #include <hades/core/problem.hpp>
 #include <hades/graph/topology.hpp>
 #include <hades/model/detail/linear/label_scorer.hpp>
@@ -52,6 +53,7 @@ class Multilabel {
       return 1;
     }
 
+    template <detail::CompiledOnUse = void>
     double decode(int /*level*/, Output& y) {
       return decoder_.decode(gains_, model_->pairs_, pair_gains_, y);
     }
@@ -70,7 +72,7 @@ class Multilabel {
     std::vector<double> gains_;
     const double* pair_gains_ = nullptr;
     double empty_value_ = 0;
-    detail::LabelSetDecoder decoder_;
+    detail::LabelSetDecoder<> decoder_;
   };
 
   explicit Multilabel(MultilabelOptions options)
@@ -117,6 +119,7 @@ class Multilabel {
 
   /// The best set. The mask has a row per label, whose two entries allow its absence and its
   /// presence.
+  template <detail::CompiledOnUse = void>
   [[nodiscard]] Output predict(Weights w, const Features& x, const LabelMask& allowed = {}) const {
     detail::validate_weights(w, dimension());
     scorer_.validate(x);
@@ -132,7 +135,7 @@ class Multilabel {
       }
     }
     Output y;
-    detail::LabelSetDecoder().decode(gains, pairs_, w.data() + scorer_.end(), y);
+    detail::LabelSetDecoder<>().decode(gains, pairs_, w.data() + scorer_.end(), y);
     return y;
   }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <span>
 #include <utility>
 #include <vector>
@@ -17,18 +18,21 @@ namespace hades {
 class Posterior {
  public:
   /// The distribution of a model's scores, given that only the `allowed` labels occur.
-  Posterior(detail::ScaledSumProduct sums, const LabelMask& allowed) : sums_(std::move(sums)) {
-    Matrix<double> penalties(sums_.nodes(), sums_.labels());
+  template <std::floating_point Scalar>
+  Posterior(detail::ScaledSumProduct<Scalar> sums, const LabelMask& allowed)
+      : sums_(sums.labels()) {
+    Matrix<double> penalties(sums.nodes(), sums.labels());
     detail::apply_mask(allowed, penalties);
-    for (int part = 0; part < sums_.nodes(); ++part) {
-      sums_.scores(part) += penalties.row(part);
-      const double highest = sums_.scores(part).maxCoeff();
-      sums_.scores(part).array() -= highest;
+    for (int part = 0; part < sums.nodes(); ++part) {
+      sums.scores(part) += penalties.row(part);
+      const double highest = sums.scores(part).maxCoeff();
+      sums.scores(part).array() -= highest;
       offset_ += highest;
     }
-    sums_.solve();
-    require(std::isfinite(log_z()), "a score is not finite");
-    marginals_ = Matrix<double>(sums_.marginals().view().leftCols(sums_.labels()));
+    sums.solve();
+    require(std::isfinite(offset_ + sums.log_z()), "a score is not finite");
+    marginals_ = Matrix<double>(sums.marginals().view().leftCols(sums.labels()));
+    sums_ = std::move(sums);
   }
 
   /// False on a graph with cycles, where all figures are the Bethe approximation.
@@ -60,7 +64,7 @@ class Posterior {
   }
 
  private:
-  detail::ScaledSumProduct sums_;
+  detail::ScaledSumProduct<double> sums_;
   Matrix<double> marginals_;
   /// The sum of each part's highest score. It is kept out of `sums_`, where one huge score would
   /// round away the others.

@@ -13,8 +13,8 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/detail/label_panel.hpp>
 #include <hades/model/detail/chain/scores.hpp>
-#include <hades/model/detail/label_panel.hpp>
 #include <hades/model/label_mask.hpp>
 
 namespace hades {

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/detail/compiled_on_use.hpp>
 #include <hades/core/detail/gather.hpp>
 #include <hades/core/executor.hpp>
 #include <hades/graph/feature_graph.hpp>
@@ -32,8 +33,9 @@ struct WideBlock {
 
 /// The node features come in this order: the layers, each followed by its context, then the word
 /// histograms and their context, then the position.
-[[nodiscard]] inline std::vector<WideBlock> feature_blocks(const Appearance& seen,
-                                                           const FeatureOptions& options) {
+template <CompiledOnUse = void>
+[[nodiscard]] std::vector<WideBlock> feature_blocks(const Appearance& seen,
+                                                    const FeatureOptions& options) {
   std::vector<WideBlock> blocks;
   const bool context = options.has("context");
   const float layer_length = 2 / std::sqrt(static_cast<float>(seen.layers.size()));
@@ -73,6 +75,7 @@ struct FeatureExtractor {
   }
 
   /// Throws unless the picture has the feature maps that this extractor was fitted with.
+  template <detail::CompiledOnUse = void>
   void check_maps(const Picture& picture) const {
     require(picture.maps.size() == map_channels.size(), "there are ", picture.maps.size(),
             " layers of feature maps, expected ", map_channels.size());
@@ -84,6 +87,7 @@ struct FeatureExtractor {
     }
   }
 
+  template <detail::CompiledOnUse = void>
   [[nodiscard]] ImageGraph operator()(const Picture& picture) const {
     check_maps(picture);
     detail::Appearance seen = detail::describe(picture, options, codebooks);
@@ -112,6 +116,7 @@ struct FeatureExtractor {
 
  private:
   /// The image's means of each reduced layer, and the square roots of its word histograms.
+  template <detail::CompiledOnUse = void>
   [[nodiscard]] std::vector<float> signature(const detail::Appearance& seen,
                                              std::span<const Matrix<float>> parts) const {
     std::vector<float> values;

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include <hades/core/detail/compiled_on_use.hpp>
 #include <hades/core/error.hpp>
 #include <hades/core/matrix.hpp>
 #include <hades/vision/superpixels.hpp>
@@ -27,6 +28,7 @@ namespace detail {
 /// bilinearly at every pixel. A superpixel's weights sum to 1.
 class Pooling {
  public:
+  template <CompiledOnUse = void>
   Pooling(const Superpixels& superpixels, int grid_rows, int grid_columns)
       : superpixels_(superpixels.count) {
     require(grid_rows > 0 && grid_columns > 0, "a feature map needs at least one cell");
@@ -47,6 +49,7 @@ class Pooling {
 
   /// Adds the part of the means that comes from the cells first_cell, first_cell + 1, ..., whose
   /// vectors are the rows of `cells`. A large map can thus be made and pooled piece by piece.
+  template <CompiledOnUse = void>
   void add(int first_cell, const Matrix<float>& cells, Matrix<float>& means) const {
     auto share = std::ranges::lower_bound(shares_, first_cell, {}, &Share::cell);
     for (; share != shares_.end() && share->cell < first_cell + cells.rows(); ++share) {
@@ -79,6 +82,7 @@ class Pooling {
   }
 
   /// `sums` is scratch space, all zero before and after.
+  template <CompiledOnUse = void>
   void add_superpixel(std::span<const Stripe> stripes, std::span<const Blend> down,
                       std::span<const Blend> across, int grid_columns, std::vector<double>& sums) {
     const std::size_t first_share = shares_.size();
@@ -121,7 +125,8 @@ class Pooling {
 }  // namespace detail
 
 /// One row per superpixel: the mean of the map over its pixels.
-[[nodiscard]] inline Matrix<float> pool(const FeatureMap& map, const Superpixels& superpixels) {
+template <detail::CompiledOnUse = void>
+[[nodiscard]] Matrix<float> pool(const FeatureMap& map, const Superpixels& superpixels) {
   require(map.cells.rows() == 1.0 * map.rows * map.columns, "a feature map of ", map.rows, " x ",
           map.columns, " cells holds ", map.cells.rows(), " vectors");
   Matrix<float> means(superpixels.count, map.channels());

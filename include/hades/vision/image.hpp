@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <hades/core/detail/compiled_on_use.hpp>
 #include <hades/core/matrix.hpp>
 
 namespace hades {
@@ -33,7 +34,8 @@ namespace detail {
 }  // namespace detail
 
 /// Divides the sides by `factor` >= 1. Each new pixel is the mean of the area that it covers.
-[[nodiscard]] inline Image shrink(const Image& image, double factor) {
+template <detail::CompiledOnUse = void>
+[[nodiscard]] Image shrink(const Image& image, double factor) {
   const auto shrunk = [&](int side) {
     return std::max(1, static_cast<int>(std::lround(side / factor)));
   };

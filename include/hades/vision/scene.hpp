@@ -8,8 +8,8 @@
 #include <numeric>
 #include <vector>
 
-#include <Eigen/Cholesky>
-
+#include <hades/core/detail/compiled_on_use.hpp>
+#include <hades/core/detail/inverse.hpp>
 #include <hades/core/error.hpp>
 #include <hades/core/random.hpp>
 #include <hades/vision/detail/projection.hpp>
@@ -25,15 +25,18 @@ struct SceneModel {
 
   [[nodiscard]] int outputs() const { return coefficients.columns(); }
 
+  template <detail::CompiledOnUse = void>
   [[nodiscard]] float squared_distance(int landmark, ConstVectorView<float> signature) const {
     return (landmarks.row(landmark) - signature).squaredNorm();
   }
 
   /// A Gaussian kernel, plus a constant that stands for the intercept.
+  template <detail::CompiledOnUse = void>
   [[nodiscard]] float kernel(int landmark, ConstVectorView<float> signature) const {
     return 1 + std::exp(-sharpness * squared_distance(landmark, signature));
   }
 
+  template <detail::CompiledOnUse = void>
   [[nodiscard]] std::vector<float> operator()(ConstVectorView<float> signature) const {
     std::vector<float> scores(outputs());
     for (int landmark = 0; landmark < landmarks.rows(); ++landmark) {
@@ -53,7 +56,8 @@ struct SceneFit {
 namespace detail {
 
 /// A row per image, from its pixel count per class. The rows' mean is zero.
-[[nodiscard]] inline Matrix<float> scene_targets(const Matrix<float>& class_areas) {
+template <CompiledOnUse = void>
+[[nodiscard]] Matrix<float> scene_targets(const Matrix<float>& class_areas) {
   constexpr float least_share = 0.005F;
   const int classes = class_areas.columns();
   Matrix<float> targets(class_areas.rows(), 2 * classes);
@@ -75,9 +79,9 @@ struct Landmarks {
 };
 
 /// Copies of a landmark are left out, since they would give away its labels when it is held out.
-[[nodiscard]] inline Landmarks choose_landmarks(const Matrix<float>& signatures,
-                                                const Matrix<float>& class_areas,
-                                                float copy_distance) {
+template <CompiledOnUse = void>
+[[nodiscard]] Landmarks choose_landmarks(const Matrix<float>& signatures,
+                                         const Matrix<float>& class_areas, float copy_distance) {
   constexpr std::size_t max_landmarks = 1000;
   std::vector<int> order(signatures.rows());
   std::iota(order.begin(), order.end(), 0);
@@ -97,18 +101,18 @@ struct Landmarks {
   return chosen;
 }
 
-/// (kernel matrix of the landmarks + ridge * I)^-1. As a template it is compiled only where used.
+/// (kernel matrix of the landmarks + ridge * I)^-1.
 template <std::floating_point Scalar>
 [[nodiscard]] Matrix<float> regularised_inverse(const SceneModel& model, Scalar ridge) {
-  using Dense = Eigen::MatrixX<Scalar>;
   const int count = model.landmarks.rows();
-  Dense system = ridge * Dense::Identity(count, count);
+  Matrix<Scalar> system(count, count);
   for (int column = 0; column < count; ++column) {
+    system(column, column) = ridge;
     for (int row = column; row < count; ++row) {
       system(row, column) += model.kernel(row, model.landmarks.row(column));
     }
   }
-  return Matrix<float>(system.llt().solve(Dense::Identity(count, count)).eval());
+  return Matrix<float>(positive_definite_inverse(system).view());
 }
 
 }  // namespace detail

@@ -64,7 +64,7 @@ std::vector<Result> solve_in_turn(const P& problem, Examples<P> examples,
                ? Subgradient(online, executor).train(problem, examples, observer)
                : Perceptron(online, executor).train(problem, examples, observer);
   };
-  Stages stages("lambdas in turn", options.checkpoint, group, problem.dimension());
+  Stages<> stages("lambdas in turn", options.checkpoint, group, problem.dimension());
   std::vector<Result> results;
   for (const double lambda : options.lambdas_or(defaults)) {
     results.push_back(stages.next([&](const Checkpoint& stage) { return solve(lambda, stage); }));

@@ -7,7 +7,7 @@
 #include <optional>
 #include <span>
 
-#include <hades/learn/detail/resume/stages.hpp>
+#include <hades/learn/detail/stages.hpp>
 #include <hades/learn/lbfgs.hpp>
 #include <hades/model/graph_crf.hpp>
 
@@ -19,7 +19,7 @@ template <class Solver, Executor E = Serial>
 [[nodiscard]] Result train_piecewise(const GraphCrf<Solver>& crf,
                                      std::span<const GraphExample> examples, LbfgsOptions options,
                                      const E& executor = {}, const Observer& observer = {}) {
-  detail::Stages stages(
+  detail::Stages<> stages(
       "piecewise stages",
       options.checkpoint.with_settings({{"piecewise training", true}}, detail::Chooser::learner),
       detail::group_of(executor), crf.dimension());

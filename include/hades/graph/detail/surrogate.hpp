@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/detail/compiled_on_use.hpp>
 #include <hades/graph/feature_graph.hpp>
 
 namespace hades::detail {
@@ -71,8 +72,9 @@ class EdgeSums {
 
 /// Atoms that are void in `truth`, and their edges, add nothing to the sums. Such edges still join
 /// their supernodes, with features of zero.
-[[nodiscard]] inline Surrogate make_surrogate(const FeatureGraph& fine, std::span<const int> groups,
-                                              int group_count, std::span<const int> truth) {
+template <CompiledOnUse = void>
+[[nodiscard]] Surrogate make_surrogate(const FeatureGraph& fine, std::span<const int> groups,
+                                       int group_count, std::span<const int> truth) {
   Surrogate coarse;
   auto& [graph, interior] = coarse;
   graph.node_features.assign(group_count, fine.node_features.columns());

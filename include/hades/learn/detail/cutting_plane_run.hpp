@@ -10,27 +10,23 @@
 #include <hades/core/detail/feature_buffer.hpp>
 #include <hades/learn/cutting_plane_options.hpp>
 #include <hades/learn/detail/bcfw/feature_block.hpp>
+#include <hades/learn/detail/differences.hpp>
 #include <hades/learn/detail/iterate.hpp>
 #include <hades/learn/detail/monitor.hpp>
-#include <hades/learn/detail/resume/data_identity.hpp>
-#include <hades/learn/svm_objective.hpp>
 
 namespace hades::detail {
 
 /// The whole training set as one example, whose psi and loss are the means over its parts. It has
 /// the members of a Decoder that a FeatureBlock uses, so the bundle is simply that example's block.
-template <StructuredProblem P, Executor E>
+template <CompiledOnUse = void>
 class WholeSetDecoder {
  public:
-  WholeSetDecoder(const P& problem, Examples<P> examples, const E& executor)
-      : buffer(static_cast<int>(problem.dimension())),
-        examples_(examples),
-        executor_(executor),
-        group_(group_of(executor)),
-        total_(count_examples(group_, examples.size())),
-        decoders_(make_decoders(problem, executor.workers(), make_oracle<P>)),
-        parts_(std::min<std::size_t>(examples.size(), 256)),
-        sum_(problem.dimension()) {}
+  WholeSetDecoder(const TrainingSet& data, const Differences& differences)
+      : buffer(data.dimension()),
+        data_(data),
+        differences_(differences),
+        parts_(std::min(data.size(), examples_at_once)),
+        sum_(data.dimension()) {}
 
   /// Decodes every example at `weights`, unless the monitor ends the run first. Ranks meet only at
   /// the end, so they finish each sweep.
@@ -40,23 +36,22 @@ class WholeSetDecoder {
     std::ranges::fill(sum_, 0);
     for (int done = 0; done < count() && monitor.running();) {
       const int size = std::min(static_cast<int>(parts_.size()), count() - done);
-      executor_.for_each(size, [&](int slot, int worker) {
-        for_example(group_.share().number(done + slot),
-                    [&] { decode(examples_[done + slot], decoders_[worker], parts_[slot]); });
+      differences_.for_each(size, [&](int slot, int worker) {
+        parts_[slot].loss = differences_.find(done + slot, worker, weights, parts_[slot].psi);
       });
       for (int slot = 0; slot < size; ++slot) {
-        const double share = examples_[done + slot].weight / total_;
+        const double share = differences_.weight_of(done + slot) / data_.total();
         parts_[slot].psi.add_to(sum_.data(), share);
         loss_ += share * parts_[slot].loss;
       }
       done += size;
-      if (done < count() && group_.size() == 1) {
+      if (done < count() && data_.group().size() == 1) {
         monitor.advance(passes + static_cast<double>(done) / count());
       }
     }
-    if (group_.size() > 1) {
-      group_.sum(sum_);
-      loss_ = group_.total(loss_);
+    if (data_.group().size() > 1) {
+      data_.group().sum(sum_);
+      loss_ = data_.group().total(loss_);
     }
   }
 
@@ -84,47 +79,45 @@ class WholeSetDecoder {
     double loss = 0;
   };
 
-  [[nodiscard]] int count() const { return static_cast<int>(examples_.size()); }
+  static constexpr int examples_at_once = 256;
 
-  void decode(const ExampleOf<P>& example, Decoder<P>& decoder, Part& part) const {
-    decoder.decode(decoder.bind(weights, example));
-    part.loss = decoder.take_violation(part.psi);
-  }
+  [[nodiscard]] int count() const { return data_.size(); }
 
-  Examples<P> examples_;
-  const E& executor_;
-  Group group_;
-  int total_;
-  std::vector<Decoder<P>> decoders_;
+  const TrainingSet& data_;
+  const Differences& differences_;
   std::vector<Part> parts_;
   std::vector<double> sum_;
   double loss_ = 0;
 };
 
-template <StructuredProblem P, Executor E>
+template <CompiledOnUse Use = void>
 class CuttingPlaneRun {
  public:
-  CuttingPlaneRun(const P& problem, Examples<P> examples, const CuttingPlaneOptions& options,
-                  const E& executor)
-      : problem_(problem),
-        examples_(examples),
+  /// All arguments must outlive it.
+  CuttingPlaneRun(const TrainingSet& data, const Differences& differences,
+                  CuttingPlaneOptions& options)
+      : data_(data),
         options_(options),
-        executor_(executor),
-        iterate_(static_cast<int>(problem.dimension()), Averaging::none,
-                 signs_for(problem, options.signs)),
-        decoder_(problem, examples, executor),
+        iterate_(data.dimension(), Averaging::none, data.signs_with(options.signs)),
+        decoder_(data, differences),
         best_(iterate_.average()) {
     decoder_.weights = iterate_.weights();
+    bundle_.start();
+    options.checkpoint = options.checkpoint.for_run(data.group(), [&](RunDescription& run) {
+      run.text("solver", "cutting-plane");
+      data.describe(run);
+      options.describe(run);
+      options.validate();
+    });
   }
 
   /// A checkpoint holds whole passes, so a run that is stopped inside one repeats it.
   Result solve(const Observer& observer) {
-    const Checkpoint checkpoint =
-        tied_to_run(options_.checkpoint, options_.settings(), problem_, examples_, executor_);
-    Monitor monitor(options_.stop, observer, group_of(executor_));
+    Monitor monitor(options_.stop, observer, data_.group());
     monitor.progress.weights = [this] { return best_; };
     monitor.progress.dual = [this] { return dual(); };
-    monitor.resume(checkpoint, [this](Archive& archive) { visit_state(archive); });
+    const auto state = [this](Archive& archive) { visit_state(archive); };
+    monitor.resume(options_.checkpoint, state);
     while (monitor.running()) {
       check_gap(monitor);
       monitor.advance(passes_);
@@ -145,9 +138,7 @@ class CuttingPlaneRun {
     return options_.lambda / 2 * iterate_.weights().squaredNorm();
   }
   [[nodiscard]] double dual() const { return loss_term_ - regulariser(); }
-  [[nodiscard]] Result measure() const {
-    return measured_result(problem_, examples_, best_, dual(), options_.lambda, executor_);
-  }
+  [[nodiscard]] Result measure() const { return data_.measure(best_, dual(), options_.lambda); }
 
   void add_plane() {
     const double lambda = options_.lambda;
@@ -183,12 +174,10 @@ class CuttingPlaneRun {
     bundle_.visit_state(archive, decoder_);
   }
 
-  const P& problem_;
-  Examples<P> examples_;
+  const TrainingSet& data_;
   const CuttingPlaneOptions& options_;
-  const E& executor_;
   Iterate iterate_;
-  WholeSetDecoder<P, E> decoder_;
+  WholeSetDecoder<Use> decoder_;
   FeatureBlock bundle_;
   FeatureBlock::Candidate plane_;
   Direction direction_;

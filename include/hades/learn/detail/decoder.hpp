@@ -3,10 +3,10 @@
 
 #include <cmath>
 #include <utility>
-#include <vector>
 
 #include <hades/core/detail/feature_buffer.hpp>
 #include <hades/core/problem.hpp>
+#include <hades/learn/detail/per_worker.hpp>
 
 namespace hades::detail {
 
@@ -45,6 +45,12 @@ struct alignas(128) Decoder {
     } else {
       add_feature_difference(*problem, example->input, example->truth, output, out);
     }
+  }
+
+  /// Sets `features` to phi(x, y) for the bound example.
+  void take_features(const OutputOf<P>& y, SparseVector& features) {
+    problem->add_features(example->input, y, buffer.compact_sink());
+    buffer.take(features);
   }
 
   /// The hinge of the output that was just decoded.
@@ -87,12 +93,8 @@ struct alignas(128) Decoder {
 /// One decoder per worker, each around a fresh result of `make`.
 template <StructuredProblem P, std::invocable<const P&> Make>
 [[nodiscard]] auto make_decoders(const P& problem, int workers, Make make) {
-  std::vector<Decoder<P, decltype(make(problem))>> decoders;
-  decoders.reserve(workers);
-  for (int worker = 0; worker < workers; ++worker) {
-    decoders.emplace_back(problem, make(problem));
-  }
-  return decoders;
+  using Made = Decoder<P, decltype(make(problem))>;
+  return PerWorker<Made>(workers, [&] { return Made(problem, make(problem)); });
 }
 
 }  // namespace hades::detail

@@ -40,14 +40,12 @@ class Monitor {
 
   /// Loads the learner's `state` if the checkpoint has one. From then on `advance` may save it, so
   /// the learner must be able to go on from what it holds at each such call. Throws if some type in
-  /// the state cannot be saved.
-  void resume(Checkpoint checkpoint, StateVisitor state) {
+  /// the state cannot be saved. What `state` refers to must last until `finish`.
+  void resume(Checkpoint checkpoint, StateRef state) {
     checkpoint_ = std::move(checkpoint);
-    state_ = std::move(state);
+    state_ = state;
     if (checkpoint_.load(group_, [this](Archive& archive) { visit_state(archive); })) {
       started_at_ = saved_at_ = progress.seconds;
-    } else if (checkpoint_) {
-      Archive::rehearse(state_);
     }
     uncounted_seconds_ = clock_.seconds() - progress.seconds;
   }
@@ -61,7 +59,7 @@ class Monitor {
     progress.passes = passes;
     const bool is_timed = observer_ || checkpoint_ || stopping_.time_limit > 0 || group_.size() > 1;
     if (is_timed) {
-      progress.seconds = group_.size() > 1 ? group_.gather_values(seconds()).front() : seconds();
+      progress.seconds = group_.total(group_.leads() ? seconds() : 0);
     }
     if (any_rank(observer_(progress) == Control::stop || stopping_.token.stop_requested())) {
       end(Termination::stop_requested);
@@ -114,9 +112,7 @@ class Monitor {
     void visit_state(Archive& archive) { archive(passes, dual, gap); }
   };
 
-  [[nodiscard]] bool any_rank(bool own) const {
-    return group_.size() > 1 ? group_.total(own ? 1 : 0) > 0 : own;
-  }
+  [[nodiscard]] bool any_rank(bool own) const { return group_.total(own ? 1 : 0) > 0; }
 
   /// The first save after the run has ended is the last, since the learner may then wind up.
   void save() {
@@ -131,14 +127,14 @@ class Monitor {
 
   void visit_state(Archive& archive) {
     archive(progress.seconds, progress.primal, landmark_);
-    state_(archive);
+    (*state_)(archive);
   }
 
   Stopping stopping_;
   Observer observer_;
   Group group_;
   Checkpoint checkpoint_;
-  StateVisitor state_;
+  std::optional<StateRef> state_;
   Stopwatch clock_;
   Landmark landmark_;
   double uncounted_seconds_ = 0;

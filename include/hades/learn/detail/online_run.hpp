@@ -3,17 +3,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include <hades/exec/detail/placement.hpp>
+#include <hades/learn/detail/differences.hpp>
 #include <hades/learn/detail/iterate.hpp>
 #include <hades/learn/detail/monitor.hpp>
-#include <hades/learn/detail/resume/data_identity.hpp>
 #include <hades/learn/detail/sampler.hpp>
 #include <hades/learn/online_options.hpp>
-#include <hades/learn/svm_objective.hpp>
 
 namespace hades::detail {
 
@@ -27,13 +27,6 @@ struct SubgradientRule {
   double lambda = 0;
   double steps = 0;  ///< Starting weights count as a pass of steps, or the first would erase them.
   double divisor = std::max(1.0, steps);
-
-  template <StructuredProblem P>
-  static void find_difference(Decoder<P>& decoder, Weights w, const ExampleOf<P>& example,
-                              SparseVector& psi) {
-    decoder.decode(decoder.bind(w, example));
-    decoder.take_violation(psi);
-  }
 
   /// Returns the rate of the next step.
   double start_step(Iterate& iterate) {
@@ -59,39 +52,45 @@ struct PerceptronRule {
 
   PerceptronRule(double /*lambda*/, double /*steps*/) {}
 
-  template <Predictor P>
-  static void find_difference(Decoder<P>& decoder, Weights w, const ExampleOf<P>& example,
-                              SparseVector& psi) {
-    const P& problem = *decoder.problem;
-    const OutputOf<P> y = problem.predict(w, example.input);
-    if (problem.loss(example.truth, y) > 0) {
-      add_feature_difference(problem, example.input, example.truth, y,
-                             decoder.buffer.compact_sink());
-    }
-    decoder.buffer.take(psi);
-    require_finite(psi.squared_norm());
-  }
-
   static double start_step(Iterate& /*iterate*/) { return 1; }
 };
 
-template <class Rule, StructuredProblem P, Executor E>
+/// How an online learner weighs its steps and averages its iterates.
+template <class R>
+concept OnlineRule = requires(R rule, Iterate& iterate) {
+  { R::averaging } -> std::convertible_to<Averaging>;
+  { R::name } -> std::convertible_to<std::string_view>;
+  { rule.start_step(iterate) } -> std::same_as<double>;
+};
+
+/// Settles what `options` leave open, and ties their checkpoint to this run.
+inline const OnlineOptions& prepare_run(const TrainingSet& data, OnlineOptions& options,
+                                        std::string_view solver) {
+  validate_start(options.start, data.dimension());
+  options.checkpoint = options.checkpoint.for_run(data.group(), [&](RunDescription& run) {
+    run.text("solver", solver);
+    data.describe(run);
+    options.describe(run);
+    options.validate();
+    settle_batch_size(run, options.batch_size, data.size());
+  });
+  options.batch_size = batch_size_for(options.batch_size, data.size());
+  return options;
+}
+
+template <OnlineRule Rule>
 class OnlineRun {
  public:
-  OnlineRun(const P& problem, Examples<P> examples, const OnlineOptions& options, const E& executor)
-      : problem_(problem),
-        examples_(examples),
-        options_(options),
-        executor_(executor),
-        group_(group_of(executor)),
-        iterate_(static_cast<int>(problem.dimension()), Rule::averaging,
-                 signs_for(problem, options.signs)),
-        sampler_(static_cast<int>(examples.size()), options.sampling, 1,
-                 options.seed ^ mix_bits(group_.share().index)),
-        rule_{options.lambda, options.start.empty() ? 0.0 : std::ssize(examples)},
-        decoders_(make_decoders(problem, executor.workers(), make_oracle<P>)),
-        differences_(options.batch_size) {
-    validate_start(options.start, static_cast<int>(problem.dimension()));
+  /// All arguments must outlive it.
+  OnlineRun(const TrainingSet& data, const Differences& differences, OnlineOptions& options)
+      : data_(data),
+        differences_(differences),
+        options_(prepare_run(data, options, Rule::name)),
+        group_(data.group()),
+        iterate_(data.dimension(), Rule::averaging, data.signs_with(options.signs)),
+        sampler_(data.size(), options.sampling, 1, options.seed ^ mix_bits(group_.share().index)),
+        rule_{options.lambda, options.start.empty() ? 0.0 : data.size()},
+        batch_(options.batch_size) {
     if (!options.start.empty()) {
       iterate_.assign(options.start);
     }
@@ -101,15 +100,14 @@ class OnlineRun {
   }
 
   Result solve(const Observer& observer) {
-    const Checkpoint checkpoint = tied_to_run(options_.checkpoint, options_.settings(Rule::name),
-                                              problem_, examples_, executor_);
     Monitor monitor(options_.stop, observer, group_);
     monitor.progress.weights = [this] { return average(); };
-    monitor.resume(checkpoint, [this](Archive& archive) {
+    const auto state = [this](Archive& archive) {
       archive(iterate_, sampler_, rule_, passes_);
       archive.check(passes_ >= 0, "the number of passes");
       archive.elements(mixed_average_);
-    });
+    };
+    monitor.resume(options_.checkpoint, state);
     for (monitor.advance(passes_); monitor.running(); monitor.advance(passes_)) {
       if (group_.size() > 1) {
         run_pass_and_mix();
@@ -118,8 +116,7 @@ class OnlineRun {
         passes_ = sampler_.passes();
       }
     }
-    return monitor.finish(
-        measured_result(problem_, examples_, average(), std::nullopt, options_.lambda, executor_));
+    return monitor.finish(data_.measure(average(), std::nullopt, options_.lambda));
   }
 
  private:
@@ -132,18 +129,15 @@ class OnlineRun {
       sampler_.start_round();
     }
     const std::span<const int> batch =
-        sampler_.next_batch(static_cast<int>(differences_.size()), options_.stop.max_passes);
+        sampler_.next_batch(static_cast<int>(batch_.size()), options_.stop.max_passes);
     const auto find = [&](int slot, int worker) {
-      for_example(group_.share().number(batch[slot]), [&] {
-        Rule::find_difference(decoders_[worker], iterate_.weights(), examples_[batch[slot]],
-                              differences_[slot]);
-      });
+      differences_.find(batch[slot], worker, iterate_.weights(), batch_[slot]);
     };
     const auto step = [&](int slot) {
-      iterate_.add(differences_[slot], rule_.start_step(iterate_) * examples_[batch[slot]].weight);
+      iterate_.add(batch_[slot], rule_.start_step(iterate_) * differences_.weight_of(batch[slot]));
       iterate_.count_step();
     };
-    placement_.run_batch(executor_, static_cast<int>(batch.size()), find, step);
+    placement_.run_batch(differences_, static_cast<int>(batch.size()), find, step);
   }
 
   void run_pass_and_mix() {
@@ -157,37 +151,24 @@ class OnlineRun {
 
   /// Each rank counts by its number of examples.
   [[nodiscard]] std::vector<double> mean_over_ranks(Weights own) const {
-    const double share = 1.0 * examples_.size() / count_examples(group_, examples_.size());
+    const double share = 1.0 * data_.size() / data_.total();
     std::vector<double> mean(own.size());
     view(mean) = share * own;
     group_.sum(mean);
     return mean;
   }
 
-  const P& problem_;
-  Examples<P> examples_;
+  const TrainingSet& data_;
+  const Differences& differences_;
   const OnlineOptions& options_;
-  const E& executor_;
   Group group_;
   Iterate iterate_;
   Sampler sampler_;
   Rule rule_;
-  std::vector<Decoder<P>> decoders_;
-  std::vector<SparseVector> differences_;
+  std::vector<SparseVector> batch_;
   Placement placement_;
   double passes_ = 0;
   std::vector<double> mixed_average_;  ///< Empty in a single process.
 };
-
-template <class Rule, StructuredProblem P, Executor E>
-Result train_online(const P& problem, Examples<P> examples, const OnlineOptions& given,
-                    const E& executor, const Observer& observer) {
-  return group_of(executor).together([&] {
-    validate_examples(problem, examples, executor);
-    OnlineOptions options = options_for_run(given, group_of(executor));
-    options.batch_size = batch_size_for(options.batch_size, std::ssize(examples));
-    return OnlineRun<Rule, P, E>(problem, examples, options, executor).solve(observer);
-  });
-}
 
 }  // namespace hades::detail

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <hades/core/detail/checkpoint/run_description.hpp>
 #include <hades/core/error.hpp>
 
 namespace hades::detail {
@@ -19,6 +20,13 @@ inline void validate_batch_size(int size) {
 /// errors, so a batch that is a large part of them wastes most of its visits.
 [[nodiscard]] inline int batch_size_for(int chosen, std::int64_t examples) {
   return chosen > 0 ? chosen : static_cast<int>(std::clamp<std::int64_t>(examples / 8, 1, 16));
+}
+
+/// Settles a batch size that is left open. The checkpoint keeps the result, so that a change of the
+/// rule does not change a run that resumes.
+inline void settle_batch_size(RunDescription& run, int& size, std::int64_t examples) {
+  size = batch_size_for(size, examples);
+  run.tuning("batch size", size, 0);
 }
 
 inline void validate_lambda(double lambda) {

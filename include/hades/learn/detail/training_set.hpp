@@ -1,89 +1,130 @@
-// Checks on what a learner is given, and loops over examples whose errors name the example.
+// A learner's view of its problem, examples and executor. It hides their types, so that the
+// learners' loops are compiled once, however many problems a program has.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <cstddef>
+#include <optional>
 #include <utility>
 #include <vector>
 
-#include <hades/core/error.hpp>
-#include <hades/core/executor.hpp>
-#include <hades/core/problem.hpp>
-#include <hades/learn/detail/option_checks.hpp>
+#include <hades/core/detail/checkpoint/run_description.hpp>
+#include <hades/core/result.hpp>
+#include <hades/learn/detail/decoder.hpp>
+#include <hades/learn/detail/example_loops.hpp>
+#include <hades/learn/svm_objective.hpp>
 
 namespace hades::detail {
 
-/// Runs `action`, and puts the example's index in front of any Error that it throws.
-template <std::invocable Action>
-decltype(auto) for_example(int index, Action&& action) {
-  return blaming(action, "example ", index);
-}
+class TrainingSet {
+ public:
+  TrainingSet(const TrainingSet&) = delete;
+  TrainingSet& operator=(const TrainingSet&) = delete;
 
-/// Calls task(example, worker) for each of `count` examples, in chunks that spare the executor.
-/// An error counts the examples of all ranks.
-template <Executor E>
-void for_each_example(const E& executor, int count, std::invocable<int, int> auto&& task) {
-  const int chunk_size = std::max(1, count / (64 * executor.workers()));
-  const Share share = group_of(executor).share();
-  executor.for_each((count + chunk_size - 1) / chunk_size, [&](int chunk, int worker) {
-    const int end = std::min(count, (chunk + 1) * chunk_size);
-    for (int index = chunk * chunk_size; index < end; ++index) {
-      for_example(share.number(index), [&] { task(index, worker); });
+  [[nodiscard]] const Group& group() const { return group_; }
+  /// The number of examples on this rank.
+  [[nodiscard]] int size() const { return size_; }
+  /// The number of examples on all ranks.
+  [[nodiscard]] int total() const { return total_; }
+  [[nodiscard]] int dimension() const { return dimension_; }
+
+  /// The constraints that were asked for together with those that the problem needs; empty if none.
+  [[nodiscard]] std::vector<Sign> signs_with(std::vector<Sign> signs) const {
+    require<OptionError>(signs.empty() || std::ssize(signs) == dimension_, "there are ",
+                         signs.size(), " sign constraints for ", dimension_, " weights");
+    if (signs.empty()) {
+      return needed_signs_;
     }
-  });
-}
-
-/// The number of examples of all ranks, of which this one holds `own`.
-[[nodiscard]] inline int count_examples(const Group& group, std::size_t own) {
-  constexpr int limit = std::numeric_limits<int>::max();
-  const double total = group.total(static_cast<double>(own));
-  require(total > 0, "there are no training examples");
-  require(total <= limit, "there are more than ", limit, " training examples");
-  return static_cast<int>(total);
-}
-
-/// Throws unless there is something to learn from and every example suits the problem.
-template <StructuredProblem P, Executor E>
-void validate_examples(const P& problem, Examples<P> examples, const E& executor) {
-  static_assert(hooks_are_callable<P>());
-  constexpr int limit = std::numeric_limits<int>::max();
-  static_cast<void>(count_examples(group_of(executor), examples.size()));
-  require(std::cmp_greater_equal(problem.dimension(), 0) &&
-              std::cmp_less_equal(problem.dimension(), limit),
-          "the problem's dimension is ", problem.dimension(), ", expected 0 to ", limit);
-  for_each_example(executor, static_cast<int>(examples.size()), [&](int index, int /*worker*/) {
-    const auto& [input, truth, weight] = examples[index];
-    require(weight >= 0 && std::isfinite(weight), "its weight is ", weight,
-            ", expected a finite number of at least 0");
-    if constexpr (HasConstValidate<P>) {
-      problem.validate(input, truth);
-    }
-    const double loss = problem.loss(truth, truth);
-    require(loss == 0, "the loss of the truth is ", loss, ", expected 0");
-  });
-}
-
-/// The constraints that were asked for together with those that the problem needs; empty if none.
-template <StructuredProblem P>
-[[nodiscard]] std::vector<Sign> signs_for(const P& problem, std::vector<Sign> signs) {
-  require<OptionError>(signs.empty() || std::cmp_equal(signs.size(), problem.dimension()),
-                       "there are ", signs.size(), " sign constraints for ", problem.dimension(),
-                       " weights");
-  if constexpr (HasConstSigns<P>) {
-    const std::vector<Sign> needed = problem.signs();
-    require(needed.empty() || std::cmp_equal(needed.size(), problem.dimension()),
-            "the problem gives ", needed.size(), " signs for ", problem.dimension(), " weights");
-    signs.resize(std::max(signs.size(), needed.size()), Sign::any);
-    for (std::size_t index = 0; index < needed.size(); ++index) {
-      if (needed[index] != Sign::any) {
-        require<OptionError>(signs[index] == Sign::any || signs[index] == needed[index],
+    for (std::size_t index = 0; index < needed_signs_.size(); ++index) {
+      if (needed_signs_[index] != Sign::any) {
+        require<OptionError>(signs[index] == Sign::any || signs[index] == needed_signs_[index],
                              "the problem needs the opposite sign on weight ", index);
-        signs[index] = needed[index];
+        signs[index] = needed_signs_[index];
       }
     }
+    return signs;
   }
-  return signs;
-}
+
+  /// The result for `weights`: their primal as a structured SVM, and whether that is proved.
+  [[nodiscard]] Result measure(std::vector<double> weights, std::optional<double> dual,
+                               double lambda) const {
+    const Primal primal = evaluate(weights, lambda);
+    return {.weights = std::move(weights),
+            .primal = primal.reported(),
+            .dual = dual,
+            .certified = primal.certified()};
+  }
+
+  void describe(RunDescription& run) const {
+    run.count("data of size", total_);
+    run.count("data of dimension", dimension_);
+    run.examples(size_, [this](ExampleRecorder record) { identify(record); });
+  }
+
+ protected:
+  TrainingSet(Group group, std::size_t size, int dimension)
+      : group_(std::move(group)),
+        total_(count_examples(group_, size)),
+        size_(static_cast<int>(size)),
+        dimension_(dimension) {}
+  ~TrainingSet() = default;
+
+  void set_needed_signs(std::vector<Sign> signs) {
+    require(signs.empty() || std::ssize(signs) == dimension_, "the problem gives ", signs.size(),
+            " signs for ", dimension_, " weights");
+    needed_signs_ = std::move(signs);
+  }
+
+ private:
+  [[nodiscard]] virtual Primal evaluate(Weights w, double lambda) const = 0;
+  virtual void identify(ExampleRecorder record) const = 0;
+
+  Group group_;
+  int total_;
+  int size_;
+  int dimension_;
+  std::vector<Sign> needed_signs_;
+};
+
+template <StructuredProblem P, Executor E>
+class TrainingSetOf final : public TrainingSet {
+ public:
+  /// Throws unless there is something to learn from and every example suits the problem. The
+  /// arguments must outlive it.
+  TrainingSetOf(const P& problem, Examples<P> examples, const E& executor)
+      : TrainingSet(group_of(executor), examples.size(), dimension_of(problem)),
+        problem(problem),
+        examples(examples),
+        executor(executor) {
+    validate_examples(problem, examples, executor);
+    if constexpr (HasConstSigns<P>) {
+      set_needed_signs(problem.signs());
+    }
+  }
+
+  const P& problem;
+  Examples<P> examples;
+  const E& executor;
+
+ private:
+  [[nodiscard]] Primal evaluate(Weights w, double lambda) const override {
+    return evaluate_primal(problem, examples, w, lambda, executor);
+  }
+
+  void identify(ExampleRecorder record) const override {
+    const std::vector<double> zero(dimension());
+    const auto decoders = make_decoders(problem, executor.workers(), make_oracle<P>);
+    for_each_example(executor, size(), [&](int index, int worker) {
+      const ExampleOf<P>& example = examples[index];
+      Decoder<P>& decoder = decoders[worker];
+      decoder.decode(decoder.bind(zero, example));
+      SparseVector truth;
+      decoder.take_features(example.truth, truth);
+      decoder.take_features(decoder.output, decoder.scratch);
+      record(index, {example.weight, decoder.loss(), truth, decoder.scratch});
+    });
+  }
+};
 
 }  // namespace hades::detail

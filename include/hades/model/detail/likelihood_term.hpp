@@ -1,6 +1,7 @@
 // From the marginals of one example to the derivatives of its likelihood by its scores.
 #pragma once
 
+#include <concepts>
 #include <span>
 
 #include <hades/core/probabilistic.hpp>
@@ -11,13 +12,14 @@ namespace hades::detail {
 /// Solves `sums` for one term of a likelihood. Each node's marginals p become the term's weighted
 /// derivative by that node's scores: p - [label is true], or p (1 - p) for the curvature. The
 /// tables' counts gain the same for the pair scores.
-inline LikelihoodTerm differentiate(ScaledSumProduct& sums, std::span<const int> truth,
-                                    double weight, Derivative derivative) {
+template <std::floating_point Scalar>
+LikelihoodTerm differentiate(ScaledSumProduct<Scalar>& sums, std::span<const int> truth,
+                             double weight, Derivative derivative) {
   const bool curvature = derivative == Derivative::curvature;
   sums.solve();
   sums.count_pairs(weight, curvature);
   for (int node = 0; node < sums.nodes(); ++node) {
-    PaddedRow p = padded_row(sums.marginals(), node);
+    PaddedRow<Scalar> p = padded_row(sums.marginals(), node);
     if (curvature) {
       p = weight * p * (1 - p);
     } else {

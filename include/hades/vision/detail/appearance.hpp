@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/detail/compiled_on_use.hpp>
 #include <hades/vision/detail/codebook.hpp>
 #include <hades/vision/detail/descriptors.hpp>
 #include <hades/vision/feature_options.hpp>
@@ -27,29 +28,32 @@ struct WordKind {
   float weight;
 };
 
+template <CompiledOnUse Use>
 inline constexpr std::array<WordKind, 4> all_word_kinds{{
-    {"colour", colour_descriptors, colour_channels, {128, {3, 0}, 1.4F}, 0.5F},
-    {"textons", texture_descriptors, texture_channels, {256, {27, 0.5F}, 0.7F}, 1},
+    {"colour", colour_descriptors<Use>, colour_channels, {128, {3, 0}, 1.4F}, 0.5F},
+    {"textons", texture_descriptors<Use>, texture_channels, {256, {27, 0.5F}, 0.7F}, 1},
     {"gradients",
-     [](const Pyramid& pyramid) { return gradient_descriptors(pyramid, 0); },
+     [](const Pyramid& pyramid) { return gradient_descriptors<Use>(pyramid, 0); },
      gradient_channels,
      {256, {47, 0.5F}, 0.5F},
      0.8F},
     {"gradients",
-     [](const Pyramid& pyramid) { return gradient_descriptors(pyramid, 1); },
+     [](const Pyramid& pyramid) { return gradient_descriptors<Use>(pyramid, 1); },
      gradient_channels,
      {256, {47, 0.5F}, 0.5F},
      0.8F},
 }};
 
-[[nodiscard]] inline std::vector<WordKind> word_kinds(const FeatureOptions& options) {
+template <CompiledOnUse Use = void>
+[[nodiscard]] std::vector<WordKind> word_kinds(const FeatureOptions& options) {
   std::vector<WordKind> kinds;
-  std::ranges::copy_if(all_word_kinds, std::back_inserter(kinds),
+  std::ranges::copy_if(all_word_kinds<Use>, std::back_inserter(kinds),
                        [&](const WordKind& kind) { return options.has(kind.group); });
   return kinds;
 }
 
-[[nodiscard]] inline Pyramid working_pyramid(const Image& image, const FeatureOptions& options) {
+template <CompiledOnUse = void>
+[[nodiscard]] Pyramid working_pyramid(const Image& image, const FeatureOptions& options) {
   require(!image.empty(), "the image has no pixels");
   const double reduction = reduction_to(image, options.working_pixels);
   return Pyramid(reduction > 1 ? to_lab(shrink(image, reduction)) : to_lab(image));
@@ -57,7 +61,8 @@ inline constexpr std::array<WordKind, 4> all_word_kinds{{
 
 /// Replaces each superpixel's row by a mean over a few rings of neighbours, most of all over those
 /// of a similar colour, which are likely to be parts of the same object.
-[[nodiscard]] inline Matrix<float> diffuse(Matrix<float> rows, const RegionGraph& graph) {
+template <CompiledOnUse = void>
+[[nodiscard]] Matrix<float> diffuse(Matrix<float> rows, const RegionGraph& graph) {
   constexpr int rings = 3;
   constexpr float own_weight = 0.3F;
   constexpr double contrast_scale = 10;
@@ -108,8 +113,8 @@ inline constexpr int position_grid = 6;
 }
 
 /// The mean of the superpixels' rows over the whole image, then over its middle.
-[[nodiscard]] inline Matrix<float> image_means(const Matrix<float>& rows,
-                                               const RegionGraph& graph) {
+template <CompiledOnUse = void>
+[[nodiscard]] Matrix<float> image_means(const Matrix<float>& rows, const RegionGraph& graph) {
   constexpr double middle_radius = 0.28;
   Matrix<float> weights(2, rows.rows());
   for (int node = 0; node < rows.rows(); ++node) {
@@ -121,7 +126,8 @@ inline constexpr int position_grid = 6;
   return product(weights, rows);
 }
 
-[[nodiscard]] inline Matrix<float> square_roots(Matrix<float> histograms) {
+template <CompiledOnUse = void>
+[[nodiscard]] Matrix<float> square_roots(Matrix<float> histograms) {
   // Eigen's fast square root is exact only for normal numbers, and zero is common here.
   histograms.view() = histograms.view().array().max(1e-12F).sqrt();
   return histograms;
@@ -135,8 +141,9 @@ struct Appearance {
   std::vector<Matrix<float>> layers;  ///< The pooled feature maps.
 };
 
-[[nodiscard]] inline Appearance describe(const Picture& picture, const FeatureOptions& options,
-                                         std::span<const Codebook> codebooks) {
+template <CompiledOnUse = void>
+[[nodiscard]] Appearance describe(const Picture& picture, const FeatureOptions& options,
+                                  std::span<const Codebook> codebooks) {
   constexpr int cell_side = 10;
   const Image& image = picture.image;
   const Pyramid pyramid = working_pyramid(image, options);

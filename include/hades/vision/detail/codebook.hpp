@@ -5,6 +5,7 @@
 #include <cmath>
 #include <vector>
 
+#include <hades/core/detail/compiled_on_use.hpp>
 #include <hades/core/random.hpp>
 #include <hades/vision/detail/projection.hpp>
 #include <hades/vision/feature_map.hpp>
@@ -49,7 +50,8 @@ void compare_with_words(const Matrix<float>& points, const Matrix<float>& words,
 }
 
 /// One step of Lloyd's k-means. Returns the mean squared distance to the nearest old word.
-inline double move_words(const Matrix<float>& points, Matrix<float>& words) {
+template <CompiledOnUse = void>
+double move_words(const Matrix<float>& points, Matrix<float>& words) {
   Matrix<float> sums(words.rows(), words.columns());
   std::vector<float> counts(words.rows());
   double error = 0;
@@ -77,8 +79,8 @@ struct CodebookOptions {
 };
 
 /// Learns words from descriptors, one per row of `samples`.
-[[nodiscard]] inline Codebook fit_codebook(const Matrix<float>& samples,
-                                           const CodebookOptions& options) {
+template <CompiledOnUse = void>
+[[nodiscard]] Codebook fit_codebook(const Matrix<float>& samples, const CodebookOptions& options) {
   constexpr int iterations = 10;
   Codebook codebook{fit_pca(samples, options.pca)};
   const Matrix<float> points = codebook.whitening(samples);
@@ -96,9 +98,9 @@ struct CodebookOptions {
 }
 
 /// A histogram of words per superpixel, which sums to 1. `pooling` is for the descriptors' grid.
-[[nodiscard]] inline Matrix<float> count_words(const Codebook& codebook,
-                                               const FeatureMap& descriptors,
-                                               const Pooling& pooling) {
+template <CompiledOnUse = void>
+[[nodiscard]] Matrix<float> count_words(const Codebook& codebook, const FeatureMap& descriptors,
+                                        const Pooling& pooling) {
   Matrix<float> histograms(pooling.superpixel_count(), codebook.words.rows());
   const auto vote = [&](int first, Matrix<float>& closeness) {
     for (int row = 0; row < closeness.rows(); ++row) {

@@ -7,6 +7,7 @@
 #include <numbers>
 #include <vector>
 
+#include <hades/core/detail/compiled_on_use.hpp>
 #include <hades/vision/feature_map.hpp>
 #include <hades/vision/lab.hpp>
 
@@ -85,7 +86,8 @@ class PaddedPlane {
 }
 
 /// Blurs with the kernel (1, 2, 1) / 4 along both axes.
-[[nodiscard]] inline FeatureMap blurred(FeatureMap map) {
+template <CompiledOnUse = void>
+[[nodiscard]] FeatureMap blurred(FeatureMap map) {
   for (const int down : {0, 1}) {
     const FeatureMap source = map;
     for (int row = 0; row < map.rows; ++row) {
@@ -104,7 +106,8 @@ inline constexpr int filter_count = 8;
 inline constexpr int orientation_count = 8;
 
 /// Rectified responses to edges, bars and spots of lightness, and to changes of hue.
-[[nodiscard]] inline FeatureMap filter_energies(const LabImage& lab, int side) {
+template <CompiledOnUse = void>
+[[nodiscard]] FeatureMap filter_energies(const LabImage& lab, int side) {
   const PaddedPlane light(lab[0]);
   const PaddedPlane a(lab[1]);
   const PaddedPlane b(lab[2]);
@@ -127,7 +130,8 @@ inline constexpr int orientation_count = 8;
 }
 
 /// The gradient's magnitude, shared between the two nearest of eight directions.
-[[nodiscard]] inline FeatureMap orientation_energies(const Plane& plane, int side) {
+template <CompiledOnUse = void>
+[[nodiscard]] FeatureMap orientation_energies(const Plane& plane, int side) {
   const PaddedPlane padded(plane);
   Plane work(3, plane.columns());
   return cell_means(plane, side, orientation_count, [&](int row, Plane& out) {
@@ -172,7 +176,8 @@ inline constexpr int texture_channels = Pyramid::levels * filter_count + colour_
 inline constexpr int gradient_channels = 16 * orientation_count;
 
 /// Each cell's mean colour. Lightness counts less than hue, and faint hues are spread out.
-[[nodiscard]] inline FeatureMap colour_descriptors(const Pyramid& pyramid) {
+template <CompiledOnUse = void>
+[[nodiscard]] FeatureMap colour_descriptors(const Pyramid& pyramid) {
   const LabImage& lab = pyramid[Pyramid::levels - 1];
   return cell_means(lab[0], 1, colour_channels, [&](int row, Plane& out) {
     const auto a = lab[1].row(row).array();
@@ -184,7 +189,8 @@ inline constexpr int gradient_channels = 16 * orientation_count;
 }
 
 /// The logarithms of a filter bank's local energies at three scales, then the colour.
-[[nodiscard]] inline FeatureMap texture_descriptors(const Pyramid& pyramid) {
+template <CompiledOnUse = void>
+[[nodiscard]] FeatureMap texture_descriptors(const Pyramid& pyramid) {
   FeatureMap map{pyramid.cell_rows(), pyramid.cell_columns(), {}};
   map.cells.assign(map.rows * map.columns, texture_channels);
   for (int level = 0; level < Pyramid::levels; ++level) {
@@ -199,7 +205,8 @@ inline constexpr int gradient_channels = 16 * orientation_count;
 
 /// Square roots of gradient orientation histograms in 4 x 4 bins around each cell, as in dense
 /// SIFT. A bin is 4 pixels wide at `scale` 0, and 8 pixels at 1. Flat areas fade to zero.
-[[nodiscard]] inline FeatureMap gradient_descriptors(const Pyramid& pyramid, int scale) {
+template <CompiledOnUse = void>
+[[nodiscard]] FeatureMap gradient_descriptors(const Pyramid& pyramid, int scale) {
   constexpr int directions = orientation_count;
   FeatureMap bins = orientation_energies(pyramid[scale][0], descriptor_cell_side >> scale);
   if (scale > 0) {
@@ -214,8 +221,9 @@ inline constexpr int gradient_channels = 16 * orientation_count;
     const int column = cell % map.columns;
     auto descriptor = map.cells.row(cell);
     for (int bin = 0; bin < 16; ++bin) {
-      descriptor.segment<directions>(Eigen::Index{bin} * directions) =
-          nearest_cell(bins, row + offset(bin / 4), column + offset(bin % 4)).head<directions>();
+      descriptor.template segment<directions>(Eigen::Index{bin} * directions) =
+          nearest_cell(bins, row + offset(bin / 4), column + offset(bin % 4))
+              .template head<directions>();
     }
     constexpr float noise_energy = 2;
     descriptor *= 1 / std::sqrt(descriptor.squaredNorm() + noise_energy);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <span>
 #include <vector>
 
@@ -11,26 +12,29 @@ namespace hades::detail {
 
 /// result = left * right. Vision's products all come through here, so Eigen's kernel is compiled
 /// once.
-inline void multiply(const Matrix<float>& left, const Matrix<float>& right, Matrix<float>& result) {
+template <std::floating_point Scalar>
+void multiply(const Matrix<Scalar>& left, const Matrix<Scalar>& right, Matrix<Scalar>& result) {
   result.assign(left.rows(), right.columns());
   if (!left.empty() && !right.empty()) {
     result.view().noalias() += left.view() * right.view();
   }
 }
 
-[[nodiscard]] inline Matrix<float> product(const Matrix<float>& left, const Matrix<float>& right) {
-  Matrix<float> result;
+template <std::floating_point Scalar>
+[[nodiscard]] Matrix<Scalar> product(const Matrix<Scalar>& left, const Matrix<Scalar>& right) {
+  Matrix<Scalar> result;
   multiply(left, right, result);
   return result;
 }
 
-[[nodiscard]] inline Matrix<float> transposed(const Matrix<float>& matrix) {
-  return Matrix<float>(matrix.view().transpose());
+template <std::floating_point Scalar>
+[[nodiscard]] Matrix<Scalar> transposed(const Matrix<Scalar>& matrix) {
+  return Matrix<Scalar>(matrix.view().transpose());
 }
 
-[[nodiscard]] inline Matrix<float> select_rows(const Matrix<float>& matrix,
-                                               std::span<const int> rows) {
-  Matrix<float> selected(static_cast<int>(rows.size()), matrix.columns());
+template <std::floating_point Scalar>
+[[nodiscard]] Matrix<Scalar> select_rows(const Matrix<Scalar>& matrix, std::span<const int> rows) {
+  Matrix<Scalar> selected(static_cast<int>(rows.size()), matrix.columns());
   for (int index = 0; index < selected.rows(); ++index) {
     selected.row(index) = matrix.row(rows[index]);
   }
@@ -38,14 +42,15 @@ inline void multiply(const Matrix<float>& left, const Matrix<float>& right, Matr
 }
 
 /// Matrices with equally many rows, joined from left to right.
-[[nodiscard]] inline Matrix<float> side_by_side(std::span<const Matrix<float>> parts) {
+template <std::floating_point Scalar>
+[[nodiscard]] Matrix<Scalar> side_by_side(const std::vector<Matrix<Scalar>>& parts) {
   int columns = 0;
-  for (const Matrix<float>& part : parts) {
+  for (const Matrix<Scalar>& part : parts) {
     columns += part.columns();
   }
-  Matrix<float> joined(parts.front().rows(), columns);
+  Matrix<Scalar> joined(parts.front().rows(), columns);
   int first = 0;
-  for (const Matrix<float>& part : parts) {
+  for (const Matrix<Scalar>& part : parts) {
     joined.view().middleCols(first, part.columns()) = part.view();
     first += part.columns();
   }
@@ -53,13 +58,14 @@ inline void multiply(const Matrix<float>& left, const Matrix<float>& right, Matr
 }
 
 /// Subtracts the mean row from every row, and returns it.
-inline std::vector<float> centre_rows(Matrix<float>& rows) {
+template <std::floating_point Scalar>
+std::vector<Scalar> centre_rows(Matrix<Scalar>& rows) {
   std::vector<double> sum(rows.columns());
   for (int row = 0; row < rows.rows(); ++row) {
-    view(sum) += rows.row(row).cast<double>();
+    view(sum) += rows.row(row).template cast<double>();
   }
-  std::vector<float> mean(sum.size());
-  view(mean) = (view(sum) / std::max(1, rows.rows())).cast<float>();
+  std::vector<Scalar> mean(sum.size());
+  view(mean) = (view(sum) / std::max(1, rows.rows())).template cast<Scalar>();
   for (int row = 0; row < rows.rows(); ++row) {
     rows.row(row) -= view(mean);
   }
@@ -68,15 +74,16 @@ inline std::vector<float> centre_rows(Matrix<float>& rows) {
 
 /// Gram-Schmidt. A row that depends on the earlier ones becomes zero. Returns the lengths that the
 /// rows had left once the earlier ones were taken out.
-inline std::vector<float> orthonormalise(Matrix<float>& rows) {
-  std::vector<float> lengths(rows.rows());
+template <std::floating_point Scalar>
+std::vector<Scalar> orthonormalise(Matrix<Scalar>& rows) {
+  std::vector<Scalar> lengths(rows.rows());
   for (int index = 0; index < rows.rows(); ++index) {
     auto row = rows.row(index);
-    const float length_before = row.norm();
+    const Scalar length_before = row.norm();
     for (int earlier = 0; earlier < index; ++earlier) {
       row -= row.dot(rows.row(earlier)) * rows.row(earlier);
     }
-    const float length = row.norm();
+    const Scalar length = row.norm();
     lengths[index] = length > 1e-5F * length_before ? length : 0;
     row *= lengths[index] > 0 ? 1 / length : 0;
   }

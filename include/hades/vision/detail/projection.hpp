@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/detail/compiled_on_use.hpp>
 #include <hades/core/error.hpp>
 #include <hades/core/matrix.hpp>
 #include <hades/core/random.hpp>
@@ -21,6 +22,7 @@ struct Projection {
   [[nodiscard]] int inputs() const { return matrix.rows(); }
   [[nodiscard]] int outputs() const { return matrix.columns(); }
 
+  template <CompiledOnUse = void>
   [[nodiscard]] Matrix<float> operator()(const Matrix<float>& rows) const {
     require(rows.columns() == inputs(), "got ", rows.columns(), " features, expected ", inputs());
     Matrix<float> result = product(rows, matrix);
@@ -31,6 +33,7 @@ struct Projection {
   }
 
   /// The map x -> (x - mean) * matrix.
+  template <CompiledOnUse = void>
   [[nodiscard]] static Projection centred(const std::vector<float>& mean, Matrix<float> matrix) {
     std::vector<float> offset(matrix.columns());
     for (int row = 0; row < matrix.rows(); ++row) {
@@ -48,7 +51,8 @@ struct PcaOptions {
 
 /// The leading principal components of the rows of `samples`, by orthogonal iteration. The result
 /// does not depend on the samples' unit. Constant samples give the zero map.
-[[nodiscard]] inline Projection fit_pca(Matrix<float> samples, const PcaOptions& options) {
+template <CompiledOnUse = void>
+[[nodiscard]] Projection fit_pca(Matrix<float> samples, const PcaOptions& options) {
   constexpr int iterations = 10;
   const float magnitude = samples.view().cwiseAbs().maxCoeff();
   const std::vector<float> mean = centre_rows(samples);

@@ -108,8 +108,7 @@ class TextModel {
     detail::validate_weights(weights_, problem_.dimension());
     require(view(weights_).allFinite(), "a weight is not finite");
     if constexpr (is_chain) {
-      if (!vocabulary_.dense && vocabulary_.scaling.changes_nothing() &&
-          detail::ChainTagger::suits(problem_)) {
+      if (detail::ChainTagger<>::suits(problem_)) {
         tagger_.emplace(problem_, weights_);
       }
     }
@@ -158,7 +157,7 @@ class TextModel {
                                     const LabelMask& allowed = {}) const {
     if constexpr (is_chain) {
       if (tagger_) {
-        return tagger_->tag(problem_, weights_, vocabulary_, source, allowed);
+        return tagger_->tag(problem_, weights_, encode(source), allowed);
       }
     }
     return problem_.predict(weights_, encode(source), allowed);
@@ -202,7 +201,7 @@ class TextModel {
   Vocabulary vocabulary_;
   TextFormat format_;
   std::vector<double> weights_;
-  std::optional<detail::ChainTagger> tagger_;
+  std::optional<detail::ChainTagger<>> tagger_;
 };
 
 using ChainModel = TextModel<ChainCrf>;

@@ -3,42 +3,48 @@
 
 #include <cmath>
 #include <concepts>
+#include <cstddef>
 
+#include <hades/core/detail/label_panel.hpp>
 #include <hades/core/matrix.hpp>
+#include <hades/graph/pair_tables.hpp>
 #include <hades/inference/detail/messages/exponential.hpp>
 
 namespace hades::detail {
 
-/// Rows of labels are padded to whole cache lines.
-inline constexpr int label_lanes = 8;
-using PaddedRow = Eigen::Map<Eigen::ArrayXd, Eigen::Aligned64>;
+/// A row of `padded_width(labels)` values.
+template <std::floating_point Scalar>
+using PaddedRow = Eigen::Map<Eigen::ArrayX<Scalar>>;
 
-[[nodiscard]] inline int aligned_width(int labels) {
-  return (labels + label_lanes - 1) / label_lanes * label_lanes;
-}
-
-[[nodiscard]] inline PaddedRow padded_row(Matrix<double>& rows, int index) {
+template <std::floating_point Scalar>
+[[nodiscard]] PaddedRow<Scalar> padded_row(Matrix<Scalar>& rows, int index) {
   return {&rows(index, 0), rows.columns()};
 }
 
 /// Each matrix has a padded row per label.
+template <std::floating_point Scalar>
 struct FactorTable {
-  Matrix<double> scores;      ///< [label of from][label of to]
-  Matrix<double> factors;     ///< exp(scores - highest), padded with ones.
-  Matrix<double> transposed;  ///< The same for [label of to][label of from].
-  Matrix<double> counts;      ///< Pair probabilities, summed over links and graphs.
-  double highest = 0;
-  double range = 0;  ///< The highest score less the lowest.
+  Matrix<Scalar> scores;      ///< [label of from][label of to]
+  Matrix<Scalar> factors;     ///< exp(scores - highest), padded with ones.
+  Matrix<Scalar> transposed;  ///< The same for [label of to][label of from].
+  Matrix<Scalar> counts;      ///< Pair probabilities, summed over links and graphs.
+  Scalar highest = 0;
+  Scalar range = 0;  ///< The highest score less the lowest.
 
   /// Takes finite scores, and sets the counts to zero.
   void assign(int labels, std::invocable<int, int> auto&& score_of) {
-    scores.assign(labels, aligned_width(labels));
+    scores.assign(labels, padded_width(labels));
     for (int from = 0; from < labels; ++from) {
       for (int to = 0; to < labels; ++to) {
         scores(from, to) = score_of(from, to);
       }
     }
     exponentiate();
+  }
+
+  /// The same for a table of labels x labels scores.
+  void assign(int labels, const Scalar* table) {
+    assign(labels, [&](int from, int to) { return table[from * labels + to]; });
   }
 
  private:
@@ -60,28 +66,17 @@ struct FactorTable {
 };
 
 /// out = sum over i < count of factors[i * stride] * rows[i], for consecutive padded rows.
-[[gnu::flatten]] inline void combine_rows(const double* factors, int stride, const double* rows,
-                                          int count, PaddedRow out) {
-  const Eigen::Index width = out.size();
-  const auto combine = [&]<int Lanes>(Eigen::Index first) {
-    using Block = Eigen::Array<double, Lanes, 1>;
-    Block sum = Block::Zero();
-    for (Eigen::Index index = 0; index < count; ++index) {
-      sum += factors[index * stride] * Block::Map(rows + index * width + first);
+template <std::floating_point Scalar>
+void combine_rows(const Scalar* factors, int stride, const Scalar* rows, int count,
+                  PaddedRow<Scalar> out) {
+  const std::ptrdiff_t width = out.size();
+  for_each_panel(static_cast<int>(width), [&](auto sum, int first) {
+    sum.clear();
+    for (std::ptrdiff_t index = 0; index < count; ++index) {
+      sum.add(rows + index * width + first, factors[index * stride]);
     }
-    out.segment<Lanes>(first) = sum;
-    return Lanes;
-  };
-  for (Eigen::Index first = 0; first < width;) {
-    const Eigen::Index left = width - first;
-    if (left >= 32) {
-      first += combine.template operator()<32>(first);
-    } else if (left == 24) {
-      first += combine.template operator()<24>(first);
-    } else {
-      first += combine.template operator()<label_lanes>(first);
-    }
-  }
+    sum.store(out.data() + first);
+  });
 }
 
 }  // namespace hades::detail

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <concepts>
 #include <limits>
 #include <span>
 #include <vector>
@@ -15,23 +16,27 @@
 
 namespace hades::detail {
 
+template <std::floating_point Scalar>
 class ScaledSumProduct {
  public:
-  explicit ScaledSumProduct(int labels) : labels_(labels), width_(aligned_width(labels)) {}
+  using Row = PaddedRow<Scalar>;
+  using Table = FactorTable<Scalar>;
+
+  explicit ScaledSumProduct(int labels) : labels_(labels), width_(padded_width(labels)) {}
 
   [[nodiscard]] int labels() const { return labels_; }
   [[nodiscard]] int nodes() const { return scores_.rows(); }
 
   /// Starts a graph without links, in which every label is forbidden. The tables stay.
   void reset(int nodes) {
-    scores_.assign(nodes, width_, -std::numeric_limits<double>::infinity());
+    scores_.assign(nodes, width_, -std::numeric_limits<Scalar>::infinity());
     links_.clear();
   }
 
   /// A node's score for each label. At least one must be finite.
-  [[nodiscard]] VectorView<double> scores(int node) { return {&scores_(node, 0), labels_}; }
+  [[nodiscard]] VectorView<Scalar> scores(int node) { return {&scores_(node, 0), labels_}; }
 
-  [[nodiscard]] FactorTable& table(int index) {
+  [[nodiscard]] Table& table(int index) {
     tables_.resize(std::max<std::size_t>(tables_.size(), index + 1));
     return tables_[index];
   }
@@ -59,7 +64,7 @@ class ScaledSumProduct {
   [[nodiscard]] double log_z() const { return log_z_ + std::log(z_); }
 
   /// A padded row per node, which the caller may overwrite.
-  [[nodiscard]] Matrix<double>& marginals() { return beliefs_; }
+  [[nodiscard]] Matrix<Scalar>& marginals() { return beliefs_; }
 
   [[nodiscard]] double score(std::span<const int> labels) const {
     double sum = 0;
@@ -77,13 +82,13 @@ class ScaledSumProduct {
   void count_pairs(double weight, bool variances) {
     const int count = static_cast<int>(links_.size());
     for (int first = 0, end = 0; first < count; first = end) {
-      FactorTable& table = tables_[links_[first].table];
+      Table& table = tables_[links_[first].table];
       const bool in_runs = !variances && !in_logs_;
       do {
         ++end;
       } while (in_runs && end < count && links_[end].table == links_[first].table);
       for (int label = 0; label < labels_; ++label) {
-        const PaddedRow p = pair_row(first, end, label, table);
+        const Row p = pair_row(first, end, label, table);
         padded_row(table.counts, label) += weight * p * (1 - (variances ? 1.0 : 0.0) * p);
       }
     }
@@ -115,7 +120,7 @@ class ScaledSumProduct {
     }
   }
 
-  [[nodiscard]] static double log_sum(const PaddedRow& logs) {
+  [[nodiscard]] static double log_sum(const Row& logs) {
     const double highest = logs.maxCoeff();
     return highest + std::log(exp_or_zero(logs - highest).sum());
   }
@@ -125,12 +130,12 @@ class ScaledSumProduct {
     z_ = 1;
     scratch_.resize(3, width_);
     beliefs_.resize(nodes(), width_);
-    for (Matrix<double>& messages : messages_) {
+    for (Matrix<Scalar>& messages : messages_) {
       messages.assign(static_cast<int>(links_.size()), width_, in_logs_ ? 0 : 1);
     }
     for (int node = 0; node < nodes(); ++node) {
-      const PaddedRow scores = padded_row(scores_, node);
-      PaddedRow belief = padded_row(beliefs_, node);
+      const Row scores = padded_row(scores_, node);
+      Row belief = padded_row(beliefs_, node);
       const double shift = in_logs_ ? log_sum(scores) : scores.maxCoeff();
       log_z_ += shift;
       belief = scores - shift;
@@ -141,7 +146,7 @@ class ScaledSumProduct {
     }
   }
 
-  void normalize(PaddedRow belief) {
+  void normalize(Row belief) {
     const double sum = belief.sum();
     belief *= 1 / sum;
     multiply_z(sum);
@@ -149,11 +154,11 @@ class ScaledSumProduct {
 
   /// What an arc reads and writes.
   struct Route {
-    PaddedRow source;
-    PaddedRow target;
-    PaddedRow message;
-    PaddedRow reply;
-    const FactorTable& table;
+    Row source;
+    Row target;
+    Row message;
+    Row reply;
+    const Table& table;
   };
 
   [[nodiscard]] Route route(int arc) {
@@ -167,13 +172,13 @@ class ScaledSumProduct {
   /// A belief is its node's factor times its incoming messages, normalised; Z takes the constants.
   [[gnu::flatten]] void send(int arc) {
     auto [source, target, message, reply, table] = route(arc);
-    PaddedRow cavity = padded_row(scratch_, 0);
-    PaddedRow fresh = padded_row(scratch_, 1);
+    Row cavity = padded_row(scratch_, 0);
+    Row fresh = padded_row(scratch_, 1);
     cavity = source / reply;
     const double scale = 1 / cavity.sum();
     combine_rows(cavity.data(), 1, &(arc % 2 == 0 ? table.factors : table.transposed)(0, 0),
                  labels_, fresh);
-    PaddedRow updated = cavity;
+    Row updated = cavity;
     updated = fresh * (scale * target / message);
     message = scale * fresh;
     normalize(updated);
@@ -184,8 +189,8 @@ class ScaledSumProduct {
   }
 
   /// out(b) = log sum over a of exp(in(a) + table(a, b)), or table(b, a) against the link.
-  void convolve_logs(const PaddedRow& in, const FactorTable& table, bool against, PaddedRow out) {
-    PaddedRow terms = padded_row(scratch_, 2);
+  void convolve_logs(const Row& in, const Table& table, bool against, Row out) {
+    Row terms = padded_row(scratch_, 2);
     out.setZero();
     for (int label = 0; label < labels_; ++label) {
       terms = in;
@@ -198,8 +203,8 @@ class ScaledSumProduct {
 
   void send_logs(int arc) {
     auto [source, target, message, reply, table] = route(arc);
-    PaddedRow cavity = padded_row(scratch_, 0);
-    PaddedRow fresh = padded_row(scratch_, 1);
+    Row cavity = padded_row(scratch_, 0);
+    Row fresh = padded_row(scratch_, 1);
     cavity = source - reply;
     convolve_logs(cavity, table, arc % 2 == 1, fresh);
     fresh -= log_sum(cavity);
@@ -214,7 +219,7 @@ class ScaledSumProduct {
   /// Multiplies Z by each link's sum of cavity(a) * table(a, b) * cavity(b). The messages become
   /// those cavities, scaled so that the terms are the pair marginals.
   [[gnu::flatten]] void finish() {
-    PaddedRow product = padded_row(scratch_, 0);
+    Row product = padded_row(scratch_, 0);
     for (int link = 0; link < std::ssize(links_); ++link) {
       auto [source, target, message, reply, table] = route(2 * link);
       reply = source / reply;
@@ -228,7 +233,7 @@ class ScaledSumProduct {
   }
 
   void finish_logs() {
-    PaddedRow product = padded_row(scratch_, 0);
+    Row product = padded_row(scratch_, 0);
     for (int link = 0; link < std::ssize(links_); ++link) {
       auto [source, target, message, reply, table] = route(2 * link);
       reply = source - reply;
@@ -245,9 +250,9 @@ class ScaledSumProduct {
   }
 
   /// One row of the pair marginals, summed over the links [first, end); in logarithms, of one link.
-  [[nodiscard]] PaddedRow pair_row(int first, int end, int label, FactorTable& table) {
+  [[nodiscard]] Row pair_row(int first, int end, int label, Table& table) {
     auto& [to_cavities, from_cavities] = messages_;
-    PaddedRow row = padded_row(scratch_, 0);
+    Row row = padded_row(scratch_, 0);
     if (in_logs_) {
       row = padded_row(table.scores, label) + padded_row(to_cavities, first);
       row = exp_or_zero(row + from_cavities(first, label));
@@ -260,16 +265,16 @@ class ScaledSumProduct {
 
   int labels_;
   int width_;
-  Matrix<double> scores_;
-  std::vector<FactorTable> tables_;
+  Matrix<Scalar> scores_;
+  std::vector<Table> tables_;
   std::vector<ScoredLink> links_;
 
   LeafOrder schedule_;
-  std::vector<double> ranges_;
+  std::vector<Scalar> ranges_;
   bool in_logs_ = false;
-  Matrix<double> beliefs_;
-  std::array<Matrix<double>, 2> messages_;  ///< Along each link, and against it.
-  Matrix<double> scratch_;
+  Matrix<Scalar> beliefs_;
+  std::array<Matrix<Scalar>, 2> messages_;  ///< Along each link, and against it.
+  Matrix<Scalar> scratch_;
   double log_z_ = 0;
   double z_ = 1;
   double change_ = 0;

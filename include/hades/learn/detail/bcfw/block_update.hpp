@@ -63,12 +63,18 @@ struct Workspace {
 template <StructuredProblem P, Schedule S, class Block>
 class BlockUpdate {
  public:
-  /// `options` must outlive it.
-  BlockUpdate(DealtExamples<P> examples, const BcfwOptions& options, const S& schedule)
-      : examples_(examples), options_(&options), schedule_{schedule}, gaps_(examples.size()) {
-    states_.reserve(examples.size());
+  /// `options` must outlive it. With `keeps_steps_open`, steps can be taken back in part until the
+  /// next `settle`.
+  BlockUpdate(DealtExamples<P> examples, const BcfwOptions& options, const S& schedule,
+              bool keeps_steps_open)
+      : examples_(examples),
+        options_(&options),
+        schedule_{schedule},
+        states_(examples.size()),
+        gaps_(examples.size()),
+        keeps_steps_open_(keeps_steps_open) {
     for (int position = 0; position < examples.size(); ++position) {
-      states_.push_back({Block(examples[position].truth)});
+      states_[position].block.start_at(examples[position].truth);
     }
   }
 
@@ -130,9 +136,6 @@ class BlockUpdate {
     }
   }
 
-  /// From now on, steps can be taken back in part until the next `settle`.
-  void keep_steps_open() { keeps_steps_open_ = true; }
-
   /// Keeps the fraction `kept` of each block's steps since the last call.
   void settle(double kept) {
     for (const int position : open_) {
@@ -152,14 +155,6 @@ class BlockUpdate {
     }
   }
 
-  /// Adds lambda times the blocks' weights, computed from scratch.
-  void add_blocks(Decoder<P>& decoder, FeatureSink out) const {
-    for (int position = 0; position < examples_.size(); ++position) {
-      decoder.example = &examples_[position];
-      states_[position].block.add_mean(decoder, out.scaled(share_of(position)));
-    }
-  }
-
   /// No step may be open.
   void visit_state(Archive& archive, Decoder<P>& decoder) {
     archive(shared_, estimated_gap_, levels_);
@@ -175,6 +170,7 @@ class BlockUpdate {
   }
 
   [[nodiscard]] const DealtExamples<P>& examples() const { return examples_; }
+  [[nodiscard]] const Block& block(int position) const { return states_[position].block; }
   [[nodiscard]] std::span<const LevelUse> levels() const { return levels_; }
 
   /// Each example's block gap at its last decoding, and their sum: an estimate of the duality gap.
@@ -322,7 +318,7 @@ class BlockUpdate {
   std::vector<ExampleState> states_;
   std::vector<double> gaps_;
   double estimated_gap_ = 0;
-  bool keeps_steps_open_ = false;
+  bool keeps_steps_open_;
   std::vector<int> open_;
   std::vector<LevelUse> levels_;
 };

@@ -88,11 +88,6 @@ class DualState {
                : point.loss_term - point.lambda / 2 * point.iterate.weights().squaredNorm();
   }
 
-  /// The sum of the blocks' weights, before any projection.
-  [[nodiscard]] std::vector<double> sum_of_blocks() const {
-    return proximal_.sum_of_blocks(point.iterate);
-  }
-
   void visit_state(Archive& archive) {
     archive(point.iterate, point.effort, point.loss_term, point.entries_stepped);
     archive.check(point.effort >= 0 && point.effort <= max_effort, "the decoding effort");

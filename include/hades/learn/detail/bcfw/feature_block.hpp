@@ -30,8 +30,11 @@ class FeatureBlock {
   };
 
   /// All the mass starts on the truth, whose psi is zero.
-  FeatureBlock() : corners_(1), gram_(1, 1) { corners_[0].alpha = 1; }
-  explicit FeatureBlock(const auto& /*truth*/) : FeatureBlock() {}
+  void start_at(const auto& /*truth*/) { start(); }
+  void start() {
+    grow();
+    corners_[size_++].alpha = 1;
+  }
 
   [[nodiscard]] std::span<const Corner> corners() const { return std::span(corners_).first(size_); }
   std::span<Corner> live() { return std::span(corners_).first(size_); }
@@ -147,13 +150,6 @@ class FeatureBlock {
     std::ranges::find_if(live(), is_truth)->alpha += 1 - kept;
   }
 
-  /// Adds sum alpha_j psi_j.
-  void add_mean(const auto& /*decoder*/, FeatureSink out) const {
-    for (const Corner& corner : corners()) {
-      out.scaled(corner.alpha).add(corner.psi);
-    }
-  }
-
   void visit_state(Archive& archive, const auto& decoder) {
     // Each corner brings a row of the Gram matrix.
     const std::size_t entries = archive.length(std::size_t(size_) * size_, sizeof(double));
@@ -202,7 +198,9 @@ class FeatureBlock {
 
   void grow() {
     Matrix<double> larger(size_ + 1, size_ + 1);
-    larger.view().topLeftCorner(size_, size_) = gram_.view();
+    for (int row = 0; row < size_; ++row) {
+      std::copy_n(&gram_(row, 0), size_, &larger(row, 0));
+    }
     gram_ = std::move(larger);
     corners_.emplace_back();
   }
@@ -220,13 +218,18 @@ class FeatureBlock {
   /// Among the corners up to `place`. Of those without mass, the least violated counts as lightest.
   void move_lightest_to(int place) {
     const auto weight = [](const Corner& corner) { return std::pair(corner.alpha, corner.hinge); };
-    const auto lightest =
-        std::ranges::min_element(corners_.begin(), corners_.begin() + place + 1, {}, weight) -
-        corners_.begin();
+    int lightest = 0;
+    for (int index = 1; index <= place; ++index) {
+      lightest = weight(corners_[index]) < weight(corners_[lightest]) ? index : lightest;
+    }
     if (lightest != place) {
       std::swap(corners_[lightest], corners_[place]);
-      gram_.view().row(lightest).swap(gram_.view().row(place));
-      gram_.view().col(lightest).swap(gram_.view().col(place));
+      for (int other = 0; other < size_; ++other) {
+        std::swap(gram_(lightest, other), gram_(place, other));
+      }
+      for (int other = 0; other < size_; ++other) {
+        std::swap(gram_(other, lightest), gram_(other, place));
+      }
     }
   }
 
@@ -239,13 +242,16 @@ class FeatureBlock {
     buffer.take(kept.psi);
     kept.loss = std::lerp(kept.loss, gone.loss, part);
     kept.alpha += gone.alpha;
-    auto gram = gram_.view();
-    gram.row(target) = (1 - part) * gram.row(target) + part * gram.row(source);
-    gram.col(target) = (1 - part) * gram.col(target) + part * gram.col(source);
+    for (int other = 0; other < size_; ++other) {
+      gram_(target, other) = (1 - part) * gram_(target, other) + part * gram_(source, other);
+    }
+    for (int other = 0; other < size_; ++other) {
+      gram_(other, target) = (1 - part) * gram_(other, target) + part * gram_(other, source);
+    }
   }
 
   std::vector<Corner> corners_;  ///< Those past `size_` only keep their storage for reuse.
-  int size_ = 1;
+  int size_ = 0;
   Matrix<double> gram_;
   std::vector<double> work_;
 };

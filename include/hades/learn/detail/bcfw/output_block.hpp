@@ -25,7 +25,7 @@ class OutputBlock {
   };
   using Candidate = Corner;
 
-  explicit OutputBlock(const Output& truth) : corners_{{{.alpha = 1}, truth}} {}
+  void start_at(const Output& truth) { admit({{.alpha = 1}, truth}); }
 
   [[nodiscard]] std::span<const Corner> corners() const { return std::span(corners_).first(size_); }
   std::span<Corner> live() { return std::span(corners_).first(size_); }
@@ -116,15 +116,6 @@ class OutputBlock {
     admit({{}, decoder.example->truth}).alpha += 1 - kept;
   }
 
-  /// Adds sum alpha_j psi_j.
-  void add_mean(const auto& decoder, FeatureSink out) const {
-    const auto& example = *decoder.example;
-    for (const Corner& corner : corners()) {
-      add_feature_difference(*decoder.problem, example.input, example.truth, corner.output,
-                             out.scaled(corner.alpha));
-    }
-  }
-
   void visit_state(Archive& archive, const auto& decoder) {
     size_ = static_cast<int>(archive.length(size_, sizeof(double)));
     corners_.resize(std::max<std::size_t>(corners_.size(), size_));
@@ -163,7 +154,7 @@ class OutputBlock {
   }
 
   std::vector<Corner> corners_;  ///< Those past `size_` only keep their storage for reuse.
-  int size_ = 1;
+  int size_ = 0;
   double truth_value_ = 0;
 };
 

@@ -47,13 +47,6 @@ class ProximalTerm {
   /// What takes lambda's place in the block update.
   [[nodiscard]] double stiffness() const { return lambda_ + kappa_; }
 
-  /// v, before any projection.
-  [[nodiscard]] std::vector<double> sum_of_blocks(const Iterate& iterate) const {
-    std::vector<double> sum;
-    recover(iterate, sum);
-    return sum;
-  }
-
   [[nodiscard]] double best_dual() const { return best_dual_; }
 
   /// Evaluates b - lambda/2 |v|^2 after the best shift of mass towards the truths, and returns

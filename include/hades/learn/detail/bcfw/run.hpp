@@ -5,17 +5,14 @@
 #include <concepts>
 #include <functional>
 #include <numeric>
-#include <type_traits>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include <hades/learn/detail/bcfw/dual_state.hpp>
-#include <hades/learn/detail/bcfw/feature_block.hpp>
-#include <hades/learn/detail/bcfw/output_block.hpp>
 #include <hades/learn/detail/monitor.hpp>
-#include <hades/learn/detail/resume/data_identity.hpp>
-#include <hades/learn/detail/resume/stages.hpp>
-#include <hades/learn/svm_objective.hpp>
+#include <hades/learn/detail/stages.hpp>
+#include <hades/learn/detail/training_set.hpp>
 #include <hades/schedule/schedule.hpp>
 
 namespace hades::detail {
@@ -42,32 +39,32 @@ class GapForecast {
   double latest_ = 16;
 };
 
-/// The schedule's name, and the bytes that its state takes at the start, which tell unnamed
-/// schedules apart, and a parsed one from its type.
+/// Settles what `options` leave open, and ties their checkpoint to this run along `lambdas`.
+/// `describe_solver` adds what is particular to the solver.
 template <Schedule S>
-[[nodiscard]] Settings schedule_settings(const S& schedule) {
-  std::size_t size = 0;
-  Archive counter([&](std::string_view bytes) { size += bytes.size(); });
-  typename SharingForm<S>::Shared shared{};
-  typename S::State state{};
-  counter(shared, state);
-  return {{"schedule", schedule_name(schedule)},
-          Setting("schedule state of size", size).if_absent(size)};
-}
-
-/// The options of one run on `count` examples, with what was left open settled, and with a
-/// checkpoint that resumes only under this solver and schedule.
-template <Schedule S>
-[[nodiscard]] BcfwOptions bcfw_options_for_run(const BcfwOptions& given, const char* solver,
-                                               const S& schedule, const Group& group,
-                                               std::size_t count) {
-  BcfwOptions options = options_for_run(given, group);
-  options.batch_size = batch_size_for(options.batch_size, count_examples(group, count));
-  if (options.checkpoint) {
-    options.checkpoint = options.checkpoint.with_settings({{"solver", solver}}, Chooser::learner)
-                             .with_settings(schedule_settings(schedule), Chooser::learner);
+void prepare_run(const TrainingSet& data, BcfwOptions& options, std::span<const double> lambdas,
+                 const S& schedule, FunctionRef<void(RunDescription&)> describe_solver) {
+  require<OptionError>(!lambdas.empty(), "there is no lambda to train with");
+  options.lambda = 0;
+  for (const double lambda : lambdas) {
+    validate_lambda(lambda);
+    options.lambda = std::max(options.lambda, lambda);
   }
-  return options;
+  options.checkpoint = options.checkpoint.for_run(data.group(), [&](RunDescription& run) {
+    describe_solver(run);
+    run.text("schedule", schedule_name(schedule));
+    // This tells unnamed schedules apart, and a parsed one from its type.
+    run.size_of("schedule state of size", [](Archive& archive) {
+      typename SharingForm<S>::Shared shared{};
+      typename S::State state{};
+      archive(shared, state);
+    });
+    data.describe(run);
+    options.describe(run, lambdas);
+    options.validate();
+    settle_batch_size(run, options.batch_size, data.total());
+  });
+  options.batch_size = batch_size_for(options.batch_size, data.total());
 }
 
 /// The owner of the blocks: LocalSteps or ShardedSteps.
@@ -79,20 +76,39 @@ concept BlockSteps = requires(T& steps, DualState& state, double max_passes) {
   { steps.estimated_gap() } -> std::same_as<double>;
 };
 
-template <StructuredProblem P, Executor E, BlockSteps Steps>
+template <BlockSteps Steps>
 class BcfwRun {
  public:
   /// Starts at `options.lambda`. All arguments must outlive it.
-  BcfwRun(const P& problem, Examples<P> examples, const BcfwOptions& options, const E& executor,
-          Steps& steps)
-      : problem_(problem),
-        examples_(examples),
+  BcfwRun(const TrainingSet& data, const BcfwOptions& options, Steps& steps)
+      : data_(data),
         options_(options),
-        executor_(executor),
         steps_(steps),
-        state_(static_cast<int>(problem.dimension()), options, signs_for(problem, options.signs)) {}
+        state_(data.dimension(), options, data.signs_with(options.signs)) {}
 
-  [[nodiscard]] const DualState& state() const { return state_; }
+  /// Continues from the present or the saved state until a stopping rule holds. A sweep that ends
+  /// the run changes nothing, so a run that resumes from there ends in the same way.
+  Result solve(const Observer& observer, const Checkpoint& checkpoint) {
+    Monitor monitor(options_.stop, observer, data_.group());
+    monitor.progress.weights = [this] { return state_.point.iterate.average(); };
+    monitor.progress.dual = [this] { return state_.dual(); };
+    GapForecast forecast;
+    steps_.restart_count();
+    const auto visit_state = [&](Archive& archive) { archive(state_, steps_, forecast); };
+    monitor.resume(checkpoint, visit_state);
+    for (advance(monitor); monitor.running(); advance(monitor)) {
+      if (sweep_is_due(forecast)) {
+        Result result = measure();
+        monitor.check_gap(result.primal, *result.dual);
+        if (!monitor.running()) {
+          return monitor.finish(std::move(result));
+        }
+        forecast.calibrate(steps_.passes(), steps_.estimated_gap(), *result.gap());
+      }
+      steps_.step(state_, options_.stop.max_passes);
+    }
+    return monitor.finish(measure());
+  }
 
   /// One result for each of `lambdas`, in their order. None may exceed `options.lambda`.
   std::vector<Result> solve_path(const std::vector<double>& lambdas, const Observer& observer) {
@@ -100,9 +116,7 @@ class BcfwRun {
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, std::greater{}, [&](std::size_t index) { return lambdas[index]; });
 
-    const Checkpoint checkpoint = tied_to_run(options_.checkpoint, options_.settings(lambdas),
-                                              problem_, examples_, executor_);
-    Stages stages("lambda path", checkpoint, group_of(executor_), problem_.dimension());
+    Stages<> stages("lambda path", options_.checkpoint, data_.group(), data_.dimension());
     std::vector<Result> results(lambdas.size());
     for (const std::size_t index : order) {
       results[index] = stages.next([&](const Checkpoint& stage) {
@@ -122,29 +136,6 @@ class BcfwRun {
     }
   }
 
-  /// Continues from the present or the saved state until a stopping rule holds. A sweep that ends
-  /// the run changes nothing, so a run that resumes from there ends in the same way.
-  Result solve(const Observer& observer, const Checkpoint& checkpoint) {
-    Monitor monitor(options_.stop, observer, group_of(executor_));
-    monitor.progress.weights = [this] { return state_.point.iterate.average(); };
-    monitor.progress.dual = [this] { return state_.dual(); };
-    GapForecast forecast;
-    steps_.restart_count();
-    monitor.resume(checkpoint, [&](Archive& archive) { archive(state_, steps_, forecast); });
-    for (advance(monitor); monitor.running(); advance(monitor)) {
-      if (sweep_is_due(forecast)) {
-        Result result = measure();
-        monitor.check_gap(result.primal, *result.dual);
-        if (!monitor.running()) {
-          return monitor.finish(std::move(result));
-        }
-        forecast.calibrate(steps_.passes(), steps_.estimated_gap(), *result.gap());
-      }
-      steps_.step(state_, options_.stop.max_passes);
-    }
-    return monitor.finish(measure());
-  }
-
   void advance(Monitor& monitor) const {
     monitor.progress.levels = steps_.levels();
     monitor.advance(steps_.passes());
@@ -160,41 +151,13 @@ class BcfwRun {
   /// Pairs the primal of the averaged weights with the dual of the last iterate, the best of each.
   [[nodiscard]] Result measure() {
     state_.refresh_dual();
-    return measured_result(problem_, examples_, state_.point.iterate.average(), state_.dual(),
-                           state_.point.lambda, executor_);
+    return data_.measure(state_.point.iterate.average(), state_.dual(), state_.point.lambda);
   }
 
-  const P& problem_;
-  Examples<P> examples_;
+  const TrainingSet& data_;
   const BcfwOptions& options_;
-  const E& executor_;
   Steps& steps_;
   DualState state_;
 };
-
-/// Solves for each of `lambdas`, with the steps that make_steps(std::type_identity<Block>) returns
-/// for the form of block that suits the problem. Pairwise steps between outputs need `whole_steps`:
-/// if every step is cut, no corner is ever emptied, and the nearly empty ones block all later
-/// steps.
-template <StructuredProblem P, Executor E>
-std::vector<Result> solve_bcfw(const P& problem, Examples<P> examples, BcfwOptions options,
-                               const std::vector<double>& lambdas, const E& executor,
-                               const Observer& observer, const auto& make_steps,
-                               bool whole_steps = true) {
-  require<OptionError>(!lambdas.empty(), "there is no lambda to train with");
-  std::ranges::for_each(lambdas, validate_lambda);
-  validate_examples(problem, examples, executor);
-  options.lambda = std::ranges::max(lambdas);
-  const auto solve = [&](auto block) {
-    auto steps = make_steps(block);
-    return BcfwRun(problem, examples, options, executor, steps).solve_path(lambdas, observer);
-  };
-  if constexpr (HasValue<OracleOf<P>, OutputOf<P>> && std::equality_comparable<OutputOf<P>>) {
-    if (options.cache_size > 0 && whole_steps) {
-      return solve(std::type_identity<OutputBlock<OutputOf<P>>>{});
-    }
-  }
-  return solve(std::type_identity<FeatureBlock>{});
-}
 
 }  // namespace hades::detail

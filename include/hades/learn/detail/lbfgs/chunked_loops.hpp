@@ -8,6 +8,7 @@
 #include <numeric>
 #include <vector>
 
+#include <hades/core/detail/function_ref.hpp>
 #include <hades/core/executor.hpp>
 #include <hades/core/matrix.hpp>
 
@@ -43,7 +44,7 @@ class IndexRanges {
       const int start = index * range_length;
       action(IndexRange{start, std::min(range_length, size_ - start)});
     };
-    for_each_(count(), std::ref(task));
+    for_each_(count(), task);
   }
 
   [[nodiscard]] double sum(std::invocable<IndexRange> auto&& term) const {
@@ -53,7 +54,7 @@ class IndexRanges {
   }
 
  private:
-  using Task = std::function<void(int index, int worker)>;
+  using Task = FunctionRef<void(int index, int worker)>;
   static constexpr int range_length = 16384;
 
   [[nodiscard]] int count() const { return size_ == 0 ? 0 : (size_ - 1) / range_length + 1; }

@@ -4,15 +4,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstdint>
-#include <utility>
 
+#include <hades/core/detail/inverse.hpp>
 #include <hades/core/group.hpp>
 #include <hades/core/probabilistic.hpp>
 
 namespace hades::detail {
 
 /// Multiplies each label's weights by the inverse of the features' correlation matrix.
+template <std::floating_point Scalar = double>
 class Decorrelator {
  public:
   /// One that does nothing.
@@ -47,10 +49,10 @@ class Decorrelator {
     }
     group.sum(matrix_.values());
     normalize();
-    invert();
+    matrix_ = positive_definite_inverse(matrix_);
   }
 
-  void operator()(AlignedVector<double>& direction) {
+  void operator()(AlignedVector<Scalar>& direction) {
     for (int label = 0; label < block_.labels; ++label) {
       const auto weight = [&](int feature) -> double& {
         return direction[feature * block_.feature_stride + label * block_.label_stride];
@@ -77,7 +79,7 @@ class Decorrelator {
   /// Scales the diagonal to 1, and shrinks the matrix towards the identity.
   void normalize() {
     constexpr double shrinkage = 0.3;
-    Matrix<double> scales(1, matrix_.rows());
+    Matrix<Scalar> scales(1, matrix_.rows());
     for (int feature = 0; feature < matrix_.rows(); ++feature) {
       const double moment = matrix_(feature, feature);
       scales(0, feature) = moment > 0 ? std::sqrt((1 - shrinkage) / moment) : 0;
@@ -88,21 +90,9 @@ class Decorrelator {
     }
   }
 
-  /// Gauss-Jordan elimination in place, which needs no pivoting on a positive definite matrix.
-  void invert() {
-    for (int pivot = 0; pivot < matrix_.rows(); ++pivot) {
-      matrix_.row(pivot) /= std::exchange(matrix_(pivot, pivot), 1);
-      for (int row = 0; row < matrix_.rows(); ++row) {
-        if (row != pivot) {
-          matrix_.row(row) -= std::exchange(matrix_(row, pivot), 0) * matrix_.row(pivot);
-        }
-      }
-    }
-  }
-
   LinearBlock block_;
-  Matrix<double> matrix_;
-  Matrix<double> row_;
+  Matrix<Scalar> matrix_;
+  Matrix<Scalar> row_;
 };
 
 }  // namespace hades::detail

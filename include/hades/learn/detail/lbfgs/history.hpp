@@ -1,6 +1,7 @@
 // The last few steps of L-BFGS, and the estimate of the inverse Hessian that they give.
 #pragma once
 
+#include <concepts>
 #include <vector>
 
 #include <hades/core/archive.hpp>
@@ -11,20 +12,22 @@ namespace hades::detail {
 
 /// A step s and the change y of the gradient along it. They only steer the search, so single
 /// precision is enough.
+template <std::floating_point Stored = float>
 struct CurvaturePair {
-  AlignedVector<float> step;
-  AlignedVector<float> change;
+  AlignedVector<Stored> step;
+  AlignedVector<Stored> change;
   double product = 0;  ///< <s, y>
 
   void visit_state(Archive& archive) { archive(step, change, product); }
 };
 
 /// The matrix S C S that the inverse Hessian starts from: S is diagonal, and C decorrelates.
+template <std::floating_point Scalar>
 struct Preconditioner {
-  AlignedVector<double> scales;
-  Decorrelator decorrelate;
+  AlignedVector<Scalar> scales;
+  Decorrelator<Scalar> decorrelate;
 
-  void apply(const IndexRanges& ranges, AlignedVector<double>& q) {
+  void apply(const IndexRanges& ranges, AlignedVector<Scalar>& q) {
     const auto scale = [&](IndexRange part) { part(q) *= part(scales); };
     ranges.for_each(scale);
     decorrelate(q);
@@ -34,15 +37,17 @@ struct Preconditioner {
 
 /// Turns `q` into H q by the two-loop recursion. `pairs` come oldest first; H starts from `start`,
 /// times the factor that fits the newest pair. `spare` is scratch space of the size of `q`.
-inline void apply_inverse_hessian(const std::vector<CurvaturePair>& pairs, Preconditioner& start,
-                                  const IndexRanges& ranges, AlignedVector<double>& q,
-                                  AlignedVector<double>& spare) {
-  const auto dot = [&](const AlignedVector<float>& other) {
+template <std::floating_point Scalar, std::floating_point Stored>
+void apply_inverse_hessian(const std::vector<CurvaturePair<Stored>>& pairs,
+                           Preconditioner<Scalar>& start, const IndexRanges& ranges,
+                           AlignedVector<Scalar>& q, AlignedVector<Scalar>& spare) {
+  const auto dot = [&](const AlignedVector<Stored>& other) {
     return ranges.sum(
-        [&](IndexRange part) { return (part(other).cast<double>() * part(q)).sum(); });
+        [&](IndexRange part) { return (part(other).template cast<Scalar>() * part(q)).sum(); });
   };
-  const auto add = [&](double factor, const AlignedVector<float>& other) {
-    ranges.for_each([&](IndexRange part) { part(q) += factor * part(other).cast<double>(); });
+  const auto add = [&](double factor, const AlignedVector<Stored>& other) {
+    ranges.for_each(
+        [&](IndexRange part) { part(q) += factor * part(other).template cast<Scalar>(); });
   };
 
   std::vector<double> shares(pairs.size());
@@ -52,11 +57,12 @@ inline void apply_inverse_hessian(const std::vector<CurvaturePair>& pairs, Preco
   }
   start.apply(ranges, q);
   if (!pairs.empty()) {
-    const CurvaturePair& newest = pairs.back();
-    ranges.for_each([&](IndexRange part) { part(spare) = part(newest.change).cast<double>(); });
+    const CurvaturePair<Stored>& newest = pairs.back();
+    ranges.for_each(
+        [&](IndexRange part) { part(spare) = part(newest.change).template cast<Scalar>(); });
     start.apply(ranges, spare);
     const double factor = newest.product / ranges.sum([&](IndexRange part) {
-      return (part(newest.change).cast<double>() * part(spare)).sum();
+      return (part(newest.change).template cast<Scalar>() * part(spare)).sum();
     });
     ranges.for_each([&](IndexRange part) { part(q) *= factor; });
   }

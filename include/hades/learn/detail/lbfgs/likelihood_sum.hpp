@@ -7,8 +7,8 @@
 #include <vector>
 
 #include <hades/core/probabilistic.hpp>
+#include <hades/learn/detail/example_loops.hpp>
 #include <hades/learn/detail/lbfgs/chunked_loops.hpp>
-#include <hades/learn/detail/training_set.hpp>
 
 namespace hades::detail {
 

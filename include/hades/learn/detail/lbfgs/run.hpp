@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <functional>
 #include <limits>
 #include <optional>
@@ -11,20 +12,42 @@
 #include <vector>
 
 #include <hades/core/probabilistic.hpp>
+#include <hades/learn/detail/iterate.hpp>
 #include <hades/learn/detail/lbfgs/history.hpp>
 #include <hades/learn/detail/monitor.hpp>
+#include <hades/learn/detail/training_set.hpp>
 #include <hades/learn/lbfgs_options.hpp>
 
 namespace hades::detail {
 
+/// Joins the problem's signs to the options', and ties their checkpoint to this run.
+inline void prepare_run(const TrainingSet& data, LbfgsOptions& options) {
+  validate_start(options.start, data.dimension());
+  require<OptionError>(options.frozen >= 0 && options.frozen <= data.dimension(), "cannot freeze ",
+                       options.frozen, " of ", data.dimension(), " weights");
+  options.signs = data.signs_with(std::move(options.signs));
+  if (!options.start.empty()) {
+    project(options.start, options.signs);
+  }
+  options.checkpoint = options.checkpoint.for_run(data.group(), [&](RunDescription& run) {
+    run.text("solver", "lbfgs");
+    data.describe(run);
+    options.describe(run);
+    options.validate();
+  });
+}
+
+/// The history is kept in the type `Stored`.
+template <std::floating_point Scalar = double, std::floating_point Stored = float>
 class LbfgsRun {
  public:
-  using Vector = AlignedVector<double>;
+  using Vector = AlignedVector<Scalar>;
+  using Pair = CurvaturePair<Stored>;
   using DataTerm = std::function<LikelihoodTerm(Weights, Derivative, Vector&)>;
 
   /// The options' start and signs must have one entry per weight, or none.
-  LbfgsRun(LbfgsOptions options, DataTerm data_term, IndexRanges ranges, Decorrelator decorrelator,
-           Monitor monitor)
+  LbfgsRun(LbfgsOptions options, DataTerm data_term, IndexRanges ranges,
+           Decorrelator<Scalar> decorrelator, Monitor monitor)
       : options_(std::move(options)),
         data_term_(std::move(data_term)),
         ranges_(std::move(ranges)),
@@ -41,7 +64,8 @@ class LbfgsRun {
   Result solve() {
     monitor_.progress.weights = [this] { return weights(); };
     monitor_.progress.dual = [this] { return dual(); };
-    monitor_.resume(options_.checkpoint, [this](Archive& archive) { visit_state(archive); });
+    const auto state = [this](Archive& archive) { visit_state(archive); };
+    monitor_.resume(options_.checkpoint, state);
     if (passes_ == 0) {
       monitor_.advance(0);
       evaluate(point_);
@@ -80,7 +104,7 @@ class LbfgsRun {
     for (int* count : {&passes_, &iterations_, &next_rescaling_, &search_.trials}) {
       archive.counter(*count);
     }
-    const auto fits = [&](const CurvaturePair& pair) {
+    const auto fits = [&](const Pair& pair) {
       return std::ssize(pair.step) == ranges_.size() && std::ssize(pair.change) == ranges_.size();
     };
     archive.check(std::ssize(pairs_) <= options_.history && std::ranges::all_of(pairs_, fits),
@@ -245,17 +269,18 @@ class LbfgsRun {
       std::ranges::rotate(pairs_, pairs_.begin() + 1);
     } else {
       pairs_.push_back(
-          {AlignedVector<float>(ranges_.size()), AlignedVector<float>(ranges_.size())});
+          {AlignedVector<Stored>(ranges_.size()), AlignedVector<Stored>(ranges_.size())});
     }
-    CurvaturePair& pair = pairs_.back();
+    Pair& pair = pairs_.back();
     pair.product = ranges_.sum([&](IndexRange part) {
-      part(pair.step) = (part(trial_.weights) - part(point_.weights)).cast<float>();
-      part(pair.change) = (part(trial_.gradient) - part(point_.gradient)).cast<float>();
+      part(pair.step) = (part(trial_.weights) - part(point_.weights)).template cast<Stored>();
+      part(pair.change) = (part(trial_.gradient) - part(point_.gradient)).template cast<Stored>();
       // The search is among the weights that are free to move.
       for (int index = part.start; has_orthants() && index < part.start + part.length; ++index) {
         pair.change[index] = pair.step[index] == 0 ? 0 : pair.change[index];
       }
-      return (part(pair.step).cast<double>() * part(pair.change).cast<double>()).sum();
+      return (part(pair.step).template cast<Scalar>() * part(pair.change).template cast<Scalar>())
+          .sum();
     });
     if (!std::isfinite(pair.product) || pair.product <= 0) {
       pairs_.pop_back();
@@ -272,8 +297,8 @@ class LbfgsRun {
   Search search_;
   Vector steepest_;
   Vector direction_;
-  Preconditioner preconditioner_;
-  std::vector<CurvaturePair> pairs_;
+  Preconditioner<Scalar> preconditioner_;
+  std::vector<Pair> pairs_;
   double bound_ = 0;  ///< The best lower bound so far.
   int passes_ = 0;
   int iterations_ = 0;

@@ -13,6 +13,7 @@
 namespace hades::detail {
 
 /// Collects one round's changes, shard by shard, and applies them after one reduction.
+template <CompiledOnUse = void>
 class Merger {
  public:
   Merger(const Sharding& sharding, const Group& group, int dimension, std::vector<Sign> signs)

@@ -59,7 +59,11 @@ class ChainLayout {
       }
       emissions_.score(w, x.token(position), &scores(position, 0));
     }
-    for_each_end(length, [&](int position, int first_weight) {
+    add_end_scores(w, scores);
+  }
+
+  void add_end_scores(Weights w, Matrix<double>& scores) const {
+    for_each_end(scores.rows(), [&](int position, int first_weight) {
       scores.row(position) += w.segment(first_weight, labels());
     });
   }

@@ -1,6 +1,7 @@
 // The likelihood of a linear chain, by the forward-backward algorithm.
 #pragma once
 
+#include <concepts>
 #include <span>
 #include <vector>
 
@@ -10,7 +11,8 @@
 namespace hades::detail {
 
 /// Makes table 0 that of the steps without transition features.
-inline void set_shared_table(const ChainLayout& layout, Weights w, ScaledSumProduct& sums) {
+template <std::floating_point Scalar>
+void set_shared_table(const ChainLayout& layout, Weights w, ScaledSumProduct<Scalar>& sums) {
   sums.table(0).assign(layout.labels(), [&](int previous, int label) {
     const int index = layout.label_pairs().index(previous, label);
     return index < 0 ? 0 : w[index];
@@ -18,8 +20,9 @@ inline void set_shared_table(const ChainLayout& layout, Weights w, ScaledSumProd
 }
 
 /// Links each token to the next. A step with transition features gets a table of its own.
-inline void link_tokens(const ChainLayout& layout, Weights w, const Sequence& x,
-                        ScaledSumProduct& sums) {
+template <std::floating_point Scalar>
+void link_tokens(const ChainLayout& layout, Weights w, const Sequence& x,
+                 ScaledSumProduct<Scalar>& sums) {
   int tables = 0;
   for (int position = 1; position < sums.nodes(); ++position) {
     const std::span<const SparseEntry> features = x.transitions.row(position);
@@ -37,6 +40,7 @@ inline void link_tokens(const ChainLayout& layout, Weights w, const Sequence& x,
   }
 }
 
+template <std::floating_point Scalar>
 class ChainLikelihood {
  public:
   explicit ChainLikelihood(const ChainLayout& layout)
@@ -92,7 +96,7 @@ class ChainLikelihood {
   }
 
  private:
-  void add_step(std::span<const SparseEntry> features, const Matrix<double>& counts) {
+  void add_step(std::span<const SparseEntry> features, const Matrix<Scalar>& counts) {
     const int labels = layout_->labels();
     sums_.table(0).counts.view() += counts.view();
     for (const auto [feature, value] : features) {
@@ -108,8 +112,8 @@ class ChainLikelihood {
   Weights weights_;
   std::span<double> sum_;
   Derivative derivative_ = Derivative::gradient;
-  ScorerDerivative emissions_;
-  ScaledSumProduct sums_;
+  ScorerDerivative<Scalar> emissions_;
+  ScaledSumProduct<Scalar> sums_;
 };
 
 }  // namespace hades::detail

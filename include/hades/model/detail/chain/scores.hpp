@@ -17,9 +17,14 @@ class ChainScores {
   /// The arguments stay alive and unchanged until the next `bind`.
   void bind(Weights w, const Sequence& x) {
     row_maxima_.clear();
+    layout_->score_emissions(w, x, emissions_);
+    bind_transitions(w, x);
+  }
+
+  /// For a caller that fills in the emissions itself.
+  void bind_transitions(Weights w, const Sequence& x) {
     weights_ = w;
     input_ = &x;
-    layout_->score_emissions(w, x, emissions_);
     shared_table_ = layout_->label_pairs().pairs() ? expand_label_pairs()
                                                    : w.data() + layout_->label_pairs().offset();
   }

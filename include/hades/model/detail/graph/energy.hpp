@@ -8,31 +8,20 @@
 #include <vector>
 
 #include <hades/graph/pairwise_model.hpp>
-#include <hades/model/detail/graph/layout.hpp>
-#include <hades/model/detail/graph/row_products.hpp>
+#include <hades/model/detail/graph/scorer.hpp>
 
 namespace hades::detail {
 
 template <std::floating_point Scalar>
 class GraphEnergy {
  public:
-  explicit GraphEnergy(const GraphLayout& layout) : layout_(&layout) {}
+  explicit GraphEnergy(const GraphLayout& layout) : layout_(&layout), energies_(layout, -1) {}
 
   /// Does the work that all levels of a graph share.
   void bind(Weights w, const std::vector<float>& shared_features) {
-    const GraphCrfOptions& options = layout_->options();
-    const int labels = options.labels;
-    const Eigen::Map<const Matrix<double>::Dense> rows(w.data(), labels, layout_->row_width());
-    node_weights_.resize(labels, options.node_features);
-    shared_features_.assign(shared_features.begin(), shared_features.end());
-    shared_energy_.resize(labels);
-    for (int label = 0; label < labels; ++label) {
-      node_weights_.row(label) =
-          -rows.row(label).head(options.node_features).template cast<float>();
-      shared_energy_[label] =
-          -rows.row(label).tail(options.shared_features).dot(view(shared_features_));
-    }
-    bind_tables(w);
+    energies_.bind(w);
+    energies_.bind_shared(shared_features);
+    bind_tables();
   }
 
   /// The energy of a level of the bound graph, which must outlive it. Nodes that are not `active`
@@ -41,10 +30,9 @@ class GraphEnergy {
                                std::span<const int> active) {
     model_.reset(graph.topology, layout_->labels());
     auto unaries = model_.unaries();
-    for_each_row_product(
-        graph.node_features, active, node_weights_, [&](int node, int label, float energy) {
-          unaries(node, label) = energy + interior.size(node) * shared_energy_[label];
-        });
+    energies_.score_nodes(
+        graph, active, [&](int node) { return interior.size(node); },
+        [&](int node, int label, Scalar energy) { unaries(node, label) = energy; });
     is_active_.assign(graph.topology.node_count(), 0);
     for (const int node : active) {
       is_active_[node] = 1;
@@ -57,36 +45,24 @@ class GraphEnergy {
   }
 
  private:
-  void bind_tables(Weights w) {
+  void bind_tables() {
     const int labels = layout_->labels();
-    tables_.resize(layout_->table_count(), labels * labels);
     diagonals_.resize(layout_->table_count(), labels);
-    for (int table = 0; table < tables_.rows(); ++table) {
-      Eigen::Map<typename Matrix<Scalar>::Dense> energies(tables_.row(table).data(), labels,
-                                                          labels);
-      const int type = table / layout_->edge_width();
-      const double* scores =
-          w.data() + layout_->pair_index(type, table % layout_->edge_width(), 0, 0);
-      tables_.row(table) = (-layout_->options().pairwise_scale * Weights(scores, labels * labels))
-                               .template cast<Scalar>();
-      for (int from = 1; layout_->is_symmetric(type) && from < labels; ++from) {
-        energies.row(from).head(from) = energies.col(from).head(from);
-      }
-      diagonals_.row(table) = energies.diagonal();
-    }
     model_.tables().clear();
-    if (shares_tables()) {
-      for (int table = 0; table < tables_.rows(); ++table) {
-        add_table(tables_.row(table).data());
+    for (int index = 0; index < layout_->table_count(); ++index) {
+      const Scalar* table =
+          energies_.table(index / layout_->edge_width(), index % layout_->edge_width());
+      for (int label = 0; label < labels; ++label) {
+        diagonals_(index, label) = table[label * labels + label];
+      }
+      if (energies_.shares_tables()) {
+        add_table(table);
       }
     }
-    if (tables_.rows() == 0) {
+    if (layout_->table_count() == 0) {
       model_.tables().add_potts();
     }
   }
-
-  /// Without edge features, an edge is its type's table times its multiplicity.
-  [[nodiscard]] bool shares_tables() const { return layout_->options().edge_features == 0; }
 
   int add_table(const Scalar* energies) {
     const int labels = layout_->labels();
@@ -106,7 +82,7 @@ class GraphEnergy {
   }
 
   void set_edge_terms(const FeatureGraph& graph) {
-    if (!shares_tables()) {
+    if (!energies_.shares_tables()) {
       model_.tables().clear();
       model_.tables().add_potts();
     }
@@ -114,32 +90,18 @@ class GraphEnergy {
       const auto [from, to] = graph.topology.edge(edge);
       if (layout_->table_count() == 0 || is_active_[from] == 0 || is_active_[to] == 0) {
         model_.term(edge).weight = 0;
-      } else if (shares_tables()) {
+      } else if (energies_.shares_tables()) {
         model_.term(edge) = {graph.edge_type(edge), graph.edge_row(edge)[0]};
       } else {
-        model_.term(edge).table = add_edge_table(graph.edge_type(edge), graph.edge_row(edge));
+        model_.term(edge).table =
+            add_table(energies_.edge_table(graph.edge_type(edge), graph.edge_row(edge)));
       }
     }
-  }
-
-  int add_edge_table(int type, ConstVectorView<float> features) {
-    edge_table_.assign(tables_.columns(), 0);
-    for (int feature = 0; feature < features.size(); ++feature) {
-      if (features[feature] != 0) {
-        view(edge_table_) +=
-            features[feature] * tables_.row(type * layout_->edge_width() + feature);
-      }
-    }
-    return add_table(edge_table_.data());
   }
 
   const GraphLayout* layout_;
-  Matrix<float> node_weights_;
-  std::vector<double> shared_features_;
-  std::vector<Scalar> shared_energy_;
-  Matrix<Scalar> tables_;  ///< One row per table.
-  Matrix<Scalar> diagonals_;
-  std::vector<Scalar> edge_table_;
+  GraphScorer<Scalar> energies_;
+  Matrix<Scalar> diagonals_;  ///< One row per table.
   std::vector<std::uint8_t> is_active_;
   PairwiseModel<Scalar> model_;
 };

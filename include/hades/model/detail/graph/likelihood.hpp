@@ -1,32 +1,34 @@
 // The likelihood of a graph CRF, and its cheaper stand-ins.
 #pragma once
 
+#include <concepts>
 #include <span>
 #include <vector>
 
 #include <hades/graph/training_graph.hpp>
+#include <hades/model/detail/graph/factors.hpp>
 #include <hades/model/detail/graph/row_products.hpp>
-#include <hades/model/detail/graph/scorer.hpp>
 #include <hades/model/detail/likelihood_term.hpp>
 #include <hades/model/label_mask.hpp>
 
 namespace hades::detail {
 
 /// Void nodes and their edges take no part.
+template <std::floating_point Scalar>
 class GraphLikelihood {
  public:
   GraphLikelihood(const GraphLayout& layout, GraphCriterion criterion)
-      : layout_(&layout), criterion_(criterion), scorer_(layout), sums_(layout.labels()) {}
+      : layout_(&layout), criterion_(criterion), factors_(layout), sums_(layout.labels()) {}
 
   void start(Weights w, std::span<double> sum, Derivative derivative) {
     sum_ = sum;
     derivative_ = derivative;
-    scorer_.bind(w, sums_);
+    factors_.bind(w, sums_);
   }
 
   LikelihoodTerm add(const TrainingGraph& x, const GraphLabels& truth, double weight) {
     const FeatureGraph& graph = x.graph();
-    scorer_.score_nodes(graph, sums_);
+    factors_.score_nodes(graph, sums_);
     score_edges(graph, truth.labels);
     pin_void_nodes(truth.labels);
     const LikelihoodTerm term = differentiate(sums_, labels_, weight, derivative_);
@@ -35,7 +37,7 @@ class GraphLikelihood {
       if (criterion_ == GraphCriterion::pseudolikelihood) {
         count_conditionals(link);
       }
-      if (!scorer_.shares_tables()) {
+      if (!factors_.shares_tables()) {
         add_table(link.table, graph.edge_type(link.table), graph.edge_row(link.table));
       }
     }
@@ -44,7 +46,7 @@ class GraphLikelihood {
 
   void finish() {
     constexpr float one = 1;
-    for (int type = 0; scorer_.shares_tables() && type < layout_->table_count(); ++type) {
+    for (int type = 0; factors_.shares_tables() && type < layout_->table_count(); ++type) {
       add_table(type, type, {&one, 1});
     }
   }
@@ -58,11 +60,11 @@ class GraphLikelihood {
       if (truth[from] == void_label || truth[to] == void_label) {
         continue;
       }
-      const ScoredLink link = links_.emplace_back(scorer_.score_edge(graph, edge, sums_));
+      const ScoredLink link = links_.emplace_back(factors_.score_edge(graph, edge, sums_));
       if (criterion_ == GraphCriterion::likelihood) {
         sums_.add_link(link);
       } else {
-        const Matrix<double>& table = sums_.table(link.table).scores;
+        const Matrix<Scalar>& table = sums_.table(link.table).scores;
         sums_.scores(from) += table.view().col(truth[to]);
         sums_.scores(to) += table.row(truth[from]).head(layout_->labels());
       }
@@ -82,7 +84,7 @@ class GraphLikelihood {
   }
 
   void count_conditionals(ScoredLink link) {
-    Matrix<double>& counts = sums_.table(link.table).counts;
+    Matrix<Scalar>& counts = sums_.table(link.table).counts;
     counts.view().col(labels_[link.to]) += sums_.marginals().row(link.from).head(layout_->labels());
     counts.row(labels_[link.from]) += sums_.marginals().row(link.to);
   }
@@ -95,7 +97,7 @@ class GraphLikelihood {
     const auto by_score = sums_.marginals().view().leftCols(layout_->labels());
     by_score_.resize(sums_.nodes(), layout_->labels());
     // Rounds values below 1e-31 to zero, since subnormal numbers would slow the product down.
-    by_score_.view() = ((by_score.array() + 0x1p-50) - 0x1p-50).matrix().cast<float>();
+    by_score_.view() = ((by_score.array() + 0x1p-50) - 0x1p-50).matrix().template cast<float>();
     if (derivative_ == Derivative::curvature) {
       squares_ = Matrix<float>(graph.node_features.view().cwiseAbs2());
     }
@@ -114,7 +116,7 @@ class GraphLikelihood {
   }
 
   void add_table(int table, int type, ConstVectorView<float> features) {
-    const Matrix<double>& counts = sums_.table(table).counts;
+    const Matrix<Scalar>& counts = sums_.table(table).counts;
     for (int feature = 0; feature < features.size(); ++feature) {
       const double factor =
           chain_factor(layout_->options().pairwise_scale * features[feature], derivative_);
@@ -130,8 +132,8 @@ class GraphLikelihood {
   GraphCriterion criterion_;
   std::span<double> sum_;
   Derivative derivative_ = Derivative::gradient;
-  GraphScorer scorer_;
-  ScaledSumProduct sums_;
+  GraphFactors<Scalar> factors_;
+  ScaledSumProduct<Scalar> sums_;
   std::vector<ScoredLink> links_;
   std::vector<int> labels_;
   Matrix<float> by_score_;

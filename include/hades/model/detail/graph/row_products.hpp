@@ -7,6 +7,7 @@
 #include <concepts>
 #include <span>
 
+#include <hades/core/detail/compiled_on_use.hpp>
 #include <hades/core/detail/prefetch.hpp>
 #include <hades/core/matrix.hpp>
 
@@ -77,8 +78,8 @@ inline void for_each_row_product(const Matrix<float>& left, std::span<const int>
 }
 
 /// out = left' * right. Eigen's product would add seconds to every file that includes a graph CRF.
-inline void transposed_product(const Matrix<float>& left, const Matrix<float>& right,
-                               Matrix<float>& out) {
+template <CompiledOnUse = void>
+void transposed_product(const Matrix<float>& left, const Matrix<float>& right, Matrix<float>& out) {
   constexpr int step = 4;  // Rows of `right` per load and store of a row of `out`.
   out.assign(left.columns(), right.columns());
   int row = 0;

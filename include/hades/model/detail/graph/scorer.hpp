@@ -1,78 +1,102 @@
-// From a graph CRF's weights to the scores on which sum-product runs.
+// From a graph CRF's weights to the scores of a graph's nodes and edges, or to their negatives.
 #pragma once
 
-#include <numeric>
+#include <concepts>
+#include <span>
 #include <vector>
 
-#include <hades/graph/feature_graph.hpp>
-#include <hades/inference/detail/forward_backward/scaled_sum_product.hpp>
 #include <hades/model/detail/graph/layout.hpp>
 #include <hades/model/detail/graph/row_products.hpp>
 
 namespace hades::detail {
 
+template <std::floating_point Scalar>
 class GraphScorer {
  public:
-  explicit GraphScorer(const GraphLayout& layout) : layout_(&layout) {}
+  /// With a `sign` of -1 it gives energies.
+  GraphScorer(const GraphLayout& layout, int sign) : layout_(&layout), sign_(sign) {}
 
-  /// Without edge features, the edges of a type share the table of that number.
-  [[nodiscard]] bool shares_tables() const { return layout_->options().edge_features == 0; }
-
-  void bind(Weights w, ScaledSumProduct& sums) {
+  /// Does the work that all graphs share. `w` must outlive its use.
+  void bind(Weights w) {
     weights_ = w;
-    node_weights_ = Matrix<float>(label_rows().leftCols(layout_->options().node_features));
-    for (int type = 0; shares_tables() && type < layout_->table_count(); ++type) {
-      sums.table(type).assign(layout_->labels(), [&](int from, int to) {
-        return layout_->pair_score(w, type, 0, from, to);
-      });
+    const int width = layout_->options().node_features;
+    node_weights_.resize(layout_->labels(), width);
+    for (int label = 0; label < layout_->labels(); ++label) {
+      node_weights_.row(label) = (sign_ * label_row(label).head(width)).template cast<float>();
+    }
+    bind_tables();
+  }
+
+  /// Does the work that all levels of one graph share.
+  void bind_shared(const std::vector<float>& features) {
+    shared_features_.assign(features.begin(), features.end());
+    shared_scores_.resize(layout_->labels());
+    for (int label = 0; label < layout_->labels(); ++label) {
+      shared_scores_[label] =
+          sign_ * label_row(label).tail(features.size()).dot(view(shared_features_));
     }
   }
 
-  void score_nodes(const FeatureGraph& graph, ScaledSumProduct& sums) {
-    const int nodes = graph.topology.node_count();
-    const int shared = layout_->options().shared_features;
-    shared_scores_.resize(1, layout_->labels());
-    for (int label = 0; label < layout_->labels(); ++label) {
-      shared_scores_(0, label) =
-          label_rows().row(label).tail(shared).dot(view(graph.shared_features).cast<double>());
-    }
-    all_nodes_.resize(nodes);
-    std::iota(all_nodes_.begin(), all_nodes_.end(), 0);
-    sums.reset(nodes);
-    for_each_row_product(graph.node_features, all_nodes_, node_weights_,
-                         [&](int node, int label, float score) {
-                           sums.scores(node)[label] = score + shared_scores_(0, label);
+  /// Calls emit(node, label, score) for each of `nodes`, which stands for `size_of(node)` atoms.
+  void score_nodes(const FeatureGraph& graph, std::span<const int> nodes,
+                   std::invocable<int> auto&& size_of,
+                   std::invocable<int, int, Scalar> auto&& emit) const {
+    for_each_row_product(graph.node_features, nodes, node_weights_,
+                         [&](int node, int label, float own) {
+                           emit(node, label, own + size_of(node) * shared_scores_[label]);
                          });
   }
 
-  /// The link of an edge. One with features gets the table of the edge's own number.
-  ScoredLink score_edge(const FeatureGraph& graph, int edge, ScaledSumProduct& sums) const {
-    const auto [from, to] = graph.topology.edge(edge);
-    const int type = graph.edge_type(edge);
-    if (shares_tables()) {
-      return {from, to, type};
-    }
-    sums.table(edge).assign(layout_->labels(), [&](int from_label, int to_label) {
-      double score = 0;
-      for (int feature = 0; feature < graph.edge_width(); ++feature) {
-        score += graph.edge_features(edge, feature) *
-                 layout_->pair_score(weights_, type, feature, from_label, to_label);
+  /// Without edge features, an edge is its type's table times its multiplicity.
+  [[nodiscard]] bool shares_tables() const { return layout_->options().edge_features == 0; }
+
+  /// The labels x labels table of an edge type's feature.
+  [[nodiscard]] const Scalar* table(int type, int feature = 0) const {
+    return &tables_(type * layout_->edge_width() + feature, 0);
+  }
+
+  /// The table of an edge with these features, valid until the next call.
+  [[nodiscard]] const Scalar* edge_table(int type, ConstVectorView<float> features) {
+    edge_table_.assign(tables_.columns(), 0);
+    for (int feature = 0; feature < features.size(); ++feature) {
+      if (features[feature] != 0) {
+        view(edge_table_) +=
+            features[feature] * tables_.row(type * layout_->edge_width() + feature);
       }
-      return score;
-    });
-    return {from, to, edge};
+    }
+    return edge_table_.data();
   }
 
  private:
-  [[nodiscard]] Eigen::Map<const Matrix<double>::Dense> label_rows() const {
-    return {weights_.data(), layout_->labels(), layout_->row_width()};
+  [[nodiscard]] auto label_row(int label) const {
+    return weights_.segment(Eigen::Index{label} * layout_->row_width(), layout_->row_width());
+  }
+
+  void bind_tables() {
+    const int labels = layout_->labels();
+    const double scale = sign_ * layout_->options().pairwise_scale;
+    tables_.resize(layout_->table_count(), labels * labels);
+    for (int table = 0; table < tables_.rows(); ++table) {
+      const int type = table / layout_->edge_width();
+      const int first = layout_->pair_index(type, table % layout_->edge_width(), 0, 0);
+      tables_.row(table) =
+          (scale * weights_.segment(first, labels * labels)).template cast<Scalar>();
+      for (int from = 1; layout_->is_symmetric(type) && from < labels; ++from) {
+        for (int to = 0; to < from; ++to) {
+          tables_(table, from * labels + to) = tables_(table, to * labels + from);
+        }
+      }
+    }
   }
 
   const GraphLayout* layout_;
+  double sign_;
   Weights weights_;
   Matrix<float> node_weights_;
-  Matrix<double> shared_scores_;
-  std::vector<int> all_nodes_;
+  std::vector<double> shared_features_;
+  std::vector<Scalar> shared_scores_;
+  Matrix<Scalar> tables_;  ///< One row per table.
+  std::vector<Scalar> edge_table_;
 };
 
 }  // namespace hades::detail

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <numeric>
 #include <span>
@@ -20,6 +21,7 @@ namespace hades::detail {
 
 /// First settles each label whose gain outweighs all its pairs. If few labels stay open it tries
 /// all their subsets; otherwise TRW-S decides, which is exact on a forest and else gives a bound.
+template <std::floating_point Scalar = double>
 class LabelSetDecoder {
  public:
   static constexpr int most_enumerated = 16;
@@ -157,8 +159,8 @@ class LabelSetDecoder {
   std::vector<int> places_;  ///< Per label: `settled`, or its place in `open_`.
   std::vector<double> values_;
   std::vector<double> edge_gains_;
-  PairwiseModel<double> energy_;
-  Trws<double> solver_;
+  PairwiseModel<Scalar> energy_;
+  Trws<Scalar> solver_;
 };
 
 }  // namespace hades::detail

@@ -1,12 +1,14 @@
 // The likelihood of a multiclass model: multinomial logistic regression.
 #pragma once
 
+#include <concepts>
 #include <span>
 
 #include <hades/model/detail/linear/scorer_derivative.hpp>
 
 namespace hades::detail {
 
+template <std::floating_point Scalar>
 class MulticlassLikelihood {
  public:
   explicit MulticlassLikelihood(const LabelScorer& scorer)
@@ -30,8 +32,8 @@ class MulticlassLikelihood {
   void finish() { scorer_.finish(); }
 
  private:
-  ScorerDerivative scorer_;
-  ScaledSumProduct sums_;
+  ScorerDerivative<Scalar> scorer_;
+  ScaledSumProduct<Scalar> sums_;
   Derivative derivative_ = Derivative::gradient;
 };
 

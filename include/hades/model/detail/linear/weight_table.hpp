@@ -9,10 +9,10 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/detail/label_panel.hpp>
 #include <hades/core/detail/prefetch.hpp>
 #include <hades/core/feature_sink.hpp>
 #include <hades/core/weights.hpp>
-#include <hades/model/detail/label_panel.hpp>
 #include <hades/model/detail/validation.hpp>
 #include <hades/model/pair_set.hpp>
 

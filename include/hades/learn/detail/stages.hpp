@@ -3,7 +3,7 @@
 
 #include <concepts>
 #include <cstddef>
-#include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -13,12 +13,14 @@
 namespace hades::detail {
 
 /// The checkpoint holds the results of the stages that are over, and the state of the next.
+template <CompiledOnUse = void>
 class Stages {
  public:
   /// `name` tells these stages from others under the same checkpoint.
-  Stages(std::string name, const Checkpoint& checkpoint, const Group& group, std::size_t dimension)
+  Stages(std::string_view name, const Checkpoint& checkpoint, const Group& group,
+         std::size_t dimension)
       : checkpoint_(checkpoint.locked(group).with_part(
-            std::move(name), [this, dimension](Archive& archive) { visit(archive, dimension); })),
+            name, [this, dimension](Archive& archive) { visit(archive, dimension); })),
         resumes_(checkpoint_.load_parts(group)) {}
   Stages(const Stages&) = delete;
   Stages& operator=(const Stages&) = delete;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <hades/core/archive.hpp>
+#include <hades/core/detail/compiled_on_use.hpp>
 #include <hades/core/settings.hpp>
 
 namespace hades::detail {
@@ -31,6 +32,7 @@ struct SavedPart {
   void visit_state(Archive& archive) { archive(name, bytes); }
 };
 
+template <CompiledOnUse = void>
 struct SavedRun {
   static constexpr std::size_t choosers = 3;
 
@@ -39,6 +41,15 @@ struct SavedRun {
   std::vector<SavedPart> parts{};
 
   Settings& settings_of(Chooser chooser) { return settings[static_cast<std::size_t>(chooser)]; }
+
+  /// Settings of the same names give way.
+  void set(Chooser chooser, const Settings& added) {
+    Settings& all = settings_of(chooser);
+    for (const Setting& setting : added) {
+      std::erase_if(all, [&](const Setting& other) { return other.name == setting.name; });
+      all.push_back(setting);
+    }
+  }
 
   void add_part(std::string name, const StateVisitor& visitor) {
     std::string bytes;

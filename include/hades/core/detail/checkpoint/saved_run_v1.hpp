@@ -16,16 +16,17 @@
 #include <string_view>
 #include <utility>
 
-#include <hades/core/detail/saved_run.hpp>
+#include <hades/core/detail/checkpoint/saved_run.hpp>
 
 namespace hades::detail {
 
+template <CompiledOnUse Use = void>
 class Version1Reader {
  public:
   explicit Version1Reader(Archive& archive) : archive_(archive) {}
 
   /// `first_count` is the number of settings in the first group, which has been read already.
-  [[nodiscard]] SavedRun read(std::uint64_t first_count) && {
+  [[nodiscard]] SavedRun<Use> read(std::uint64_t first_count) && {
     Settings group = read_group(first_count);
     for (; find_setting(group, "data of size") == nullptr; group = read_group(read_count())) {
       take_opening_group(group);
@@ -132,7 +133,7 @@ class Version1Reader {
   }
 
   Archive& archive_;
-  SavedRun run_{.version = 1};
+  SavedRun<Use> run_{.version = 1};
 };
 
 }  // namespace hades::detail

@@ -15,6 +15,11 @@ class LabelPanel {
  public:
   explicit LabelPanel(int size) : tail_start_(size - Tail) {}
 
+  [[gnu::always_inline]] void clear() {
+    head_.setZero();
+    tail_.setZero();
+  }
+
   [[gnu::always_inline]] void load(const double* row, double shift = -0.0) {
     head_ = head_of(row) + shift;
     tail_ = tail_of(row) + shift;

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
+#include <vector>
 
 #include <hades/core/matrix.hpp>
+#include <hades/workflow/tallies.hpp>
 
 namespace hades {
 
@@ -29,36 +32,32 @@ class ConfusionMatrix {
     return counts_.view().col(label).sum();
   }
 
-  [[nodiscard]] double accuracy() const { return ratio(counts_.view().trace(), total()); }
-  [[nodiscard]] double recall(int label) const { return ratio(hits(label), true_count(label)); }
-  [[nodiscard]] double intersection_over_union(int label) const {
-    return ratio(hits(label), true_count(label) + predicted_count(label) - hits(label));
+  /// The tallies have no names.
+  [[nodiscard]] Tally tally(int label) const {
+    return {.true_count = true_count(label),
+            .predicted_count = predicted_count(label),
+            .hits = count(label, label)};
+  }
+  [[nodiscard]] Tallies tallies() const {
+    std::vector<Tally> rows;
+    for (int label = 0; label < labels(); ++label) {
+      rows.push_back(tally(label));
+    }
+    return Tallies(std::move(rows));
   }
 
-  [[nodiscard]] double class_average_accuracy() const {
-    return mean_over_true_labels(&ConfusionMatrix::recall);
+  [[nodiscard]] double accuracy() const { return tallies().total().recall(); }
+  [[nodiscard]] double recall(int label) const { return tally(label).recall(); }
+  [[nodiscard]] double intersection_over_union(int label) const {
+    return tally(label).intersection_over_union();
   }
+
+  [[nodiscard]] double class_average_accuracy() const { return tallies().mean(&Tally::recall); }
   [[nodiscard]] double mean_intersection_over_union() const {
-    return mean_over_true_labels(&ConfusionMatrix::intersection_over_union);
+    return tallies().mean(&Tally::intersection_over_union);
   }
 
  private:
-  static double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
-
-  [[nodiscard]] std::int64_t hits(int label) const { return counts_(label, label); }
-
-  [[nodiscard]] double mean_over_true_labels(double (ConfusionMatrix::*score)(int) const) const {
-    double sum = 0;
-    int present = 0;
-    for (int label = 0; label < labels(); ++label) {
-      if (true_count(label) > 0) {
-        sum += (this->*score)(label);
-        ++present;
-      }
-    }
-    return ratio(sum, present);
-  }
-
   Matrix<std::int64_t> counts_;
 };
 

@@ -2,7 +2,6 @@
 // Needs Boost.Graph (the target hades::boost_graph).
 #pragma once
 
-#include <array>
 #include <concepts>
 #include <string_view>
 #include <variant>
@@ -14,6 +13,7 @@
 #include <hades/inference/icm.hpp>
 #include <hades/inference/map_solver.hpp>
 #include <hades/inference/max_product.hpp>
+#include <hades/inference/method_names.hpp>
 
 namespace hades {
 
@@ -25,25 +25,25 @@ class AnySolver {
 
   AnySolver() = default;
 
-  /// One of bp, trws, icm, expansion, qpbo and cut.
+  /// One of `any_solver_names`.
   explicit AnySolver(std::string_view name) {
-    if (name == "trws") {
+    if (name == name_of(MethodId::trws)) {
       method_ = Trws<Scalar>{};
-    } else if (name == "icm") {
+    } else if (name == name_of(MethodId::icm)) {
       method_ = Icm<Scalar>{};
-    } else if (name == "expansion") {
+    } else if (name == name_of(MethodId::expansion)) {
       method_ = AlphaExpansion<Scalar>{};
-    } else if (name == "qpbo") {
+    } else if (name == name_of(MethodId::qpbo)) {
       method_ = Qpbo<Scalar>{};
-    } else if (name == "cut") {
+    } else if (name == name_of(MethodId::cut)) {
       method_ = GraphCut<Scalar>{};
-    } else {
-      require<OptionError>(name == "bp", "the inference method is '", name,
-                           "', expected bp, trws, icm, expansion, qpbo or cut");
+    } else if (name != name_of(MethodId::bp)) {
+      fail<OptionError>("the inference method is '", name, "', expected ",
+                        list_of_choices(any_solver_names));
     }
   }
 
-  [[nodiscard]] std::string_view name() const { return names[method_.index()]; }
+  [[nodiscard]] std::string_view name() const { return any_solver_names[method_.index()]; }
 
   [[nodiscard]] bool proves_bounds() const {
     return std::visit([](const auto& method) { return detail::may_prove_bounds(method); }, method_);
@@ -68,8 +68,7 @@ class AnySolver {
   }
 
  private:
-  static constexpr std::array names{"bp", "trws", "icm", "expansion", "qpbo", "cut"};
-
+  /// In the order of `any_solver_names`.
   std::variant<BeliefPropagation<Scalar>, Trws<Scalar>, Icm<Scalar>, AlphaExpansion<Scalar>,
                Qpbo<Scalar>, GraphCut<Scalar>>
       method_;

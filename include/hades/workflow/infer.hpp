@@ -23,6 +23,7 @@
 #include <hades/inference/map_solver.hpp>
 #include <hades/inference/max_product.hpp>
 #include <hades/inference/mean_field.hpp>
+#include <hades/inference/method_names.hpp>
 #include <hades/inference/sum_product.hpp>
 #include <hades/io/text.hpp>
 #include <hades/io/uai.hpp>
@@ -30,7 +31,7 @@
 namespace hades {
 
 struct InferOptions {
-  std::string method = "auto";
+  std::string method{name_of(MethodId::automatic)};
   /// Also find marginals and log Z: by mean field if that is the method, else by sum-product.
   bool marginals = false;
   double time_limit = no_time_limit;  ///< In seconds.
@@ -67,14 +68,15 @@ using DoubleModel = PairwiseModel<double>;
 inline const InferenceMethod& chosen_method(const InferOptions& options,
                                             std::span<const InferenceMethod> methods) {
   validate_time_limit(options.time_limit);
-  std::string names;
+  std::vector<std::string_view> names;
   for (const InferenceMethod& method : methods) {
     if (method.name == options.method) {
       return method;
     }
-    names += concatenate(names.empty() ? "" : ", ", method.name);
+    names.push_back(method.name);
   }
-  fail<OptionError>("the method is ", excerpt(options.method), ", expected one of ", names);
+  fail<OptionError>("the method is ", excerpt(options.method), ", expected one of ",
+                    list_of_choices(names));
 }
 
 inline MapResult minimise_forest(const DoubleModel& model, double /*seconds*/) {
@@ -123,29 +125,34 @@ inline MarginalResult find_marginals(const DoubleModel& model, bool mean_field, 
 
 }  // namespace detail
 
+/// They run for longer than AnySolver's, which a learner calls for every example in every pass.
 inline constexpr auto inference_methods = std::to_array<InferenceMethod>({
-    {"auto", detail::minimise_automatically},
-    {"tree", detail::minimise_forest},
-    {"bp",
+    {name_of(MethodId::automatic), detail::minimise_automatically},
+    {name_of(MethodId::tree), detail::minimise_forest},
+    {name_of(MethodId::bp),
      [](const detail::DoubleModel& model, double seconds) {
        return BeliefPropagation<double>({.max_sweeps = 200, .damping = 0.5, .time_limit = seconds})
            .solve(model);
      }},
-    {"trws",
+    {name_of(MethodId::trws),
      [](const detail::DoubleModel& model, double seconds) {
        return Trws<double>({.max_sweeps = 1000, .tolerance = 1e-10, .time_limit = seconds})
            .solve(model);
      }},
-    {"cut",
+    {name_of(MethodId::cut),
      [](const detail::DoubleModel& model, double) { return GraphCut<double>{}.solve(model); }},
-    {"qpbo", [](const detail::DoubleModel& model, double) { return Qpbo<double>{}.solve(model); }},
-    {"expansion",
+    {name_of(MethodId::qpbo),
+     [](const detail::DoubleModel& model, double) { return Qpbo<double>{}.solve(model); }},
+    {name_of(MethodId::expansion),
      [](const detail::DoubleModel& model, double seconds) {
        return AlphaExpansion<double>({.time_limit = seconds}).solve(model);
      }},
-    {"icm", [](const detail::DoubleModel& model,
-               double seconds) { return Icm<double>({.time_limit = seconds}).solve(model); }},
-    {"mean-field", detail::minimise_automatically},  // For the labelling that it starts from.
+    {name_of(MethodId::icm),
+     [](const detail::DoubleModel& model, double seconds) {
+       return Icm<double>({.time_limit = seconds}).solve(model);
+     }},
+    // For the labelling that it starts from.
+    {name_of(MethodId::mean_field), detail::minimise_automatically},
 });
 
 /// The least energy of `source` given `evidence`, and its marginals if asked, by the one of
@@ -158,7 +165,7 @@ inline constexpr auto inference_methods = std::to_array<InferenceMethod>({
   const detail::Deadline deadline(options.time_limit);
   const PairwiseReduction reduction(source, evidence);
   const PairwiseModel<double>& model = reduction.model();
-  const bool mean_field = options.method == "mean-field";
+  const bool mean_field = options.method == name_of(MethodId::mean_field);
   const double share = options.marginals || mean_field ? 0.5 : 1;
   MapResult found = method.minimise(model, share * deadline.seconds_left());
 

@@ -33,8 +33,8 @@ inline MapResult minimise_exactly(const DoubleModel& model, double seconds) {
 /// `inference_methods`, the LP relaxation, and branch-and-cut from the answer of `auto`.
 [[nodiscard]] inline std::vector<InferenceMethod> inference_methods_with_lp() {
   std::vector<InferenceMethod> methods(inference_methods.begin(), inference_methods.end());
-  methods.push_back({"lp", detail::minimise_by_relaxation});
-  methods.push_back({"exact", detail::minimise_exactly});
+  methods.push_back({name_of(MethodId::lp), detail::minimise_by_relaxation});
+  methods.push_back({name_of(MethodId::exact), detail::minimise_exactly});
   return methods;
 }
 

@@ -134,15 +134,33 @@ TEST_CASE(
   const Result expected = solver.train(data.crf, data.examples);
   CHECK_FALSE(expected.certified);
   CHECK(expected.levels.size() == 3);
-  const auto watch = [](const Progress& progress) {
-    CHECK(progress.dual().value() * progress.weights().size() >= 0);
+  Result seen;
+  const auto watch = [&](const Progress& progress) {
+    seen.weights = progress.weights();
+    seen.dual = progress.dual();
   };
   CHECK(solver.train(data.crf, data.examples, watch).weights == expected.weights);
+  CHECK(seen.weights == expected.weights);
+  CHECK(seen.dual == expected.dual);
   for (const int threads : {2, 5}) {
     const Result result =
         Bcfw(options, parse_schedule("stubr+rpl"), Threads(threads)).train(data.crf, data.examples);
     CHECK(result.weights == expected.weights);
     CHECK(result.primal == expected.primal);
+  }
+}
+
+TEST_CASE("an observer sees what a run that stopped there would return") {
+  const auto examples = make_choices(40);
+  const Bcfw solver({.lambda = 0.05, .stop = {.gap = 0}});
+  for (const double passes : {0.5, 3.0, 7.25}) {
+    Result seen;
+    const Result result = solver.train(Choice{}, examples, [&](const Progress& progress) {
+      seen = {.weights = progress.weights(), .dual = progress.dual()};
+      return progress.passes < passes ? Control::proceed : Control::stop;
+    });
+    CHECK(seen.weights == result.weights);
+    CHECK(seen.dual == result.dual);
   }
 }
 

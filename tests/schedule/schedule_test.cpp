@@ -1,113 +1,184 @@
+// Which levels each schedule makes the solver decode, on a problem whose answers a test dictates.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <ranges>
 #include <vector>
 
 #include <doctest/doctest.h>
 
+#include <hades/learn/bcfw.hpp>
 #include <hades/schedule/parse.hpp>
 
 namespace schedule_test {
 
 using namespace hades;
 
-/// One example with five levels, whose decodings a test dictates.
-template <Schedule S>
-struct Driver {
-  detail::SharingForm<S> schedule;
-  typename detail::SharingForm<S>::Shared shared{};
-  typename S::State state{};
-  int visits = 0;
+constexpr int level_count = 5;
 
-  explicit Driver(S given) : schedule{given} {}
-
-  /// Returns the levels that one visit decodes.
-  std::vector<int> visit(const std::vector<Attempt>& by_level, double draw = 0.99) {
-    const Visit visit{.number = visits++, .finest = 4, .draw = draw};
-    std::vector<int> levels;
-    std::vector<Attempt> attempts;
-    for (int level = schedule.first_level(shared, state, visit); level <= visit.finest; ++level) {
-      levels.push_back(level);
-      attempts.emplace_back(by_level[level]).level = level;
-      if (schedule.accepts(shared, state, visit, attempts.back())) {
-        break;
-      }
-    }
-    schedule.record(shared, state, visit, attempts);
-    return levels;
-  }
+/// What one visit finds. The output of level l has the one feature `first_feature + l`.
+///
+/// Towards such an output the first step is its loss, up to 1. After a whole step to a loss L, the
+/// step to another output is (loss - L + 1) / 2.
+struct Answers {
+  std::array<double, level_count> losses{};
+  int first_feature = 0;
 };
 
-/// Each level's output is its own, unless `output` makes it new.
-std::vector<Attempt> steps(const std::vector<double>& sizes, double output = 0) {
-  std::vector<Attempt> attempts;
-  for (const double step : sizes) {
-    attempts.push_back({.step = step, .fingerprint = 1 + attempts.size() + 10 * output});
+/// By default the truth, which has no feature.
+struct Found {
+  int feature = -1;
+  double loss = 0;
+};
+
+using Levels = std::vector<int>;  ///< Those that one visit decoded.
+using Visits = std::vector<Levels>;
+
+/// Gives the visits their answers in turn, and notes the levels that they ask for.
+struct Scripted {
+  using Input = int;
+  using Output = Found;
+
+  struct Oracle {
+    const std::vector<Answers>* script = nullptr;
+    Visits* visits = nullptr;
+
+    int bind(Weights /*w*/, int /*x*/, const Output& /*truth*/) const {
+      visits->emplace_back();
+      return level_count;
+    }
+    double decode(int level, Output& y) const {
+      const Answers& answers = script->at(visits->size() - 1);
+      visits->back().push_back(level);
+      y = {answers.first_feature + level, answers.losses[level]};
+      return unknown_excess;
+    }
+  };
+
+  /// Takes no answer from the script, and finds so large a primal that the run goes on.
+  struct EvaluationOracle {
+    static int bind(Weights /*w*/, int /*x*/, const Output& /*truth*/) { return 1; }
+    static double decode(int /*level*/, Output& y) {
+      y = {0, 1e9};
+      return unknown_excess;
+    }
+  };
+
+  Oracle oracle;
+
+  static int dimension() { return 10'000; }
+  static double loss(const Output& /*truth*/, const Output& y) { return y.loss; }
+  static void add_features(int /*x*/, const Output& y, FeatureSink out) {
+    if (y.feature >= 0) {
+      out.add(y.feature, 1.0);
+    }
   }
-  return attempts;
+  [[nodiscard]] Oracle make_oracle() const { return oracle; }
+  static EvaluationOracle make_evaluation_oracle() { return {}; }
+};
+
+struct Run {
+  Visits visits;
+  std::vector<double> weights;
+};
+
+/// Plain steps through the whole script, which the examples share in turn.
+Run train(const Schedule auto& schedule, const std::vector<Answers>& script, int examples = 1) {
+  const BcfwOptions options{
+      .lambda = 1.0 / examples,
+      .stop = {.gap = 0, .max_passes = static_cast<double>(script.size()) / examples},
+      .averaging = Averaging::none};
+  const std::vector<ExampleOf<Scripted>> data(examples, {0, Found{}});
+  Run run;
+  run.weights =
+      Bcfw(options.textbook(), schedule).train(Scripted{{&script, &run.visits}}, data).weights;
+  REQUIRE(run.visits.size() == script.size());
+  return run;
 }
 
-using Levels = std::vector<int>;
-const std::vector<double> all_long{1, 1, 1, 1, 1};
+Visits visits_of(const char* schedule, const std::vector<Answers>& script) {
+  return train(parse_schedule(schedule), script).visits;
+}
+
+/// On visit `number`, a whole step on every level, whatever steps of this kind came before.
+Answers long_steps(int number, int first_feature = 0) {
+  Answers answers{.first_feature = first_feature};
+  answers.losses.fill(10.0 * (number + 1));
+  return answers;
+}
+
+const Answers no_steps;
 
 TEST_CASE("Flat decodes the finest level alone") {
-  CHECK(Driver(Flat{}).visit(steps(all_long)) == Levels{4});
+  CHECK(visits_of("flat", {long_steps(0), no_steps}) == Visits{{4}, {4}});
 }
 
 TEST_CASE("Bare and Eps climb from the bottom until the step passes their threshold") {
-  Driver bare(Bare{});
-  CHECK(bare.visit(steps({0, 1e-17, 1e-9, 1, 1})) == Levels{0, 1, 2});
-  CHECK(bare.visit(steps(all_long)) == Levels{0});
-  CHECK(bare.visit(steps({0, 0, 0, 0, 0})) == Levels{0, 1, 2, 3, 4});
-  CHECK(Driver(Eps(0.1)).visit(steps({0.05, 0.1, 0.11, 1, 1})) == Levels{0, 1, 2});
+  CHECK(visits_of("bare", {{{0, 1e-17, 1e-9, 1, 1}}, long_steps(1), no_steps}) ==
+        Visits{{0, 1, 2}, {0}, {0, 1, 2, 3, 4}});
+  CHECK(visits_of("eps=0.1", {{{0.05, 0.1, 0.11, 1, 1}}}) == Visits{{0, 1, 2}});
+}
+
+TEST_CASE("the step goes towards the best output of a climb, and not its last") {
+  const Run run = train(parse_schedule("eps=0.9"), {{{0.125, 0.5, 0, 0, 0.25}}});
+  CHECK(run.visits == Visits{{0, 1, 2, 3, 4}});
+  CHECK(std::ranges::equal(run.weights | std::views::take(level_count),
+                           std::array{0.0, -0.5, 0.0, 0.0, 0.0}));
 }
 
 TEST_CASE("Fixs goes by the count of visits, whatever the step") {
-  Driver fixs(Fixs(2));
-  for (const int level : {0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 4, 4}) {
-    CHECK(fixs.visit(steps({0, 0, 0, 0, 0})) == Levels{level});
-  }
+  CHECK(visits_of("fixs=2", std::vector(11, no_steps)) ==
+        Visits{{0}, {0}, {1}, {1}, {2}, {2}, {3}, {3}, {4}, {4}, {4}});
 }
 
 TEST_CASE("Stubr climbs past its last ten outputs") {
-  Driver stubr(Stubr{});
-  CHECK(stubr.visit(steps(all_long)) == Levels{0});
-  for (int other = 1; other <= 9; ++other) {
-    CHECK(stubr.visit(steps(all_long, other)) == Levels{0});
+  std::vector<Answers> script;
+  for (int number = 0; number < 10; ++number) {
+    script.push_back(long_steps(number, number * level_count));
   }
-  CHECK(stubr.visit(steps(all_long)) == Levels{0, 1});
-  CHECK(stubr.visit(steps(all_long)) == Levels{0});
+  script.push_back(long_steps(10));  // The first output again, as the tenth from last,
+  script.push_back(long_steps(11));  // and then as the eleventh.
+  Visits expected(script.size(), {0});
+  expected[10] = {0, 1};
+  CHECK(visits_of("stubr", script) == expected);
 }
 
 TEST_CASE("Rpl resumes where it ended and never descends") {
-  Driver rpl(Rpl{});
-  CHECK(rpl.visit(steps({0, 0, 1, 1, 1})) == Levels{0, 1, 2});
-  CHECK(rpl.visit(steps(all_long)) == Levels{2});
+  CHECK(visits_of("rpl", {{{0, 0, 1, 1, 1}}, long_steps(1)}) == Visits{{0, 1, 2}, {2}});
 }
 
 TEST_CASE("a sum starts at the later level and accepts when both do, by type or by name") {
-  const auto check = [](auto driver) {
-    CHECK(driver.visit(steps({1, 0, 0, 0, 0})) == Levels{0});
-    CHECK(driver.visit(steps({1, 0.05, 1, 1, 1})) == Levels{1, 2});
-  };
-  check(Driver(Eps(0.1) + Fixs(1)));
-  check(Driver(parse_schedule("FIXS=1 + eps=0.1")));
+  const std::vector<Answers> script{{{1, 0, 0, 0, 0}}, {{9, 0.1, 9, 9, 9}}};
+  const Visits expected{{0}, {1, 2}};
+  CHECK(train(Eps(0.1) + Fixs(1), script).visits == expected);
+  CHECK(visits_of("FIXS=1 + eps=0.1", script) == expected);
+}
+
+/// One visit each to examples that share no feature. A loss above 1 then gains itself less a half,
+/// and each level counts as twice the work of the one before.
+Visits adaptive_visits(const std::array<double, level_count>& losses) {
+  constexpr int examples = 1000;
+  std::vector<Answers> script;
+  for (int example = 0; example < examples; ++example) {
+    script.push_back({losses, example * level_count});
+  }
+  return train(parse_schedule("adaptive"), script, examples).visits;
 }
 
 TEST_CASE("Adaptive rises while the next level gains more per unit of work") {
-  const std::vector<Attempt> best_on_two{{.gain = 1, .cost = 1},
-                                         {.gain = 4, .cost = 2},
-                                         {.gain = 12, .cost = 4},
-                                         {.gain = 13, .cost = 8},
-                                         {.gain = 14, .cost = 16}};
-  Driver adaptive(Adaptive{});
-  CHECK(adaptive.visit(best_on_two) == Levels{0});
-  CHECK(adaptive.visit(best_on_two, 0) == Levels{0, 1});
-  for (int probe = 0; probe < 50; ++probe) {
-    adaptive.visit(best_on_two, 0);
-  }
-  CHECK(adaptive.visit(best_on_two) == Levels{2});
-  for (int probe = 0; probe < 500; ++probe) {
-    adaptive.visit(std::vector<Attempt>(5, {.gain = 0, .cost = 1}), 0);
-  }
-  CHECK(adaptive.visit(best_on_two) == Levels{4});
+  const Visits visits = adaptive_visits({1.5, 4.5, 12.5, 13.5, 14.5});
+  CHECK(visits.front().front() == 0);
+  CHECK(visits.back().front() == 2);
+  CHECK(std::ranges::is_sorted(visits, {}, [](const Levels& levels) { return levels.front(); }));
+  CHECK(std::ranges::count(visits, Levels{0, 1}) == Adaptive{}.probes_per_decision);
+
+  const auto probes = static_cast<double>(std::ranges::count(visits, Levels{2, 3}));
+  const auto others = static_cast<double>(std::ranges::count(visits, Levels{2}));
+  CHECK(std::abs(probes / (probes + others) - Adaptive{}.probe_rate) < 0.04);
+}
+
+TEST_CASE("Adaptive ends on the finest level where no level gains") {
+  CHECK(adaptive_visits({}).back() == Levels{4});
 }
 
 TEST_CASE("a bad schedule is refused") {

@@ -14,10 +14,27 @@ function(hades_benchmark name)
   hades_program(bench-${name} SOURCES ${sources}
                 LIBRARIES benchmark::benchmark_main ${ARG_LIBRARIES})
   set_target_properties(bench-${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  target_include_directories(bench-${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_include_directories(bench-${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}
+                             ${PROJECT_SOURCE_DIR}/examples)
   target_compile_definitions(bench-${name} PRIVATE HADES_DATA_DIR="${HADES_DATA_DIR}"
                              HADES_BENCH_DIR="${CMAKE_CURRENT_BINARY_DIR}")
   add_dependencies(benchmarks bench-${name})
 endfunction()
 
-hades_include_all(*/*.cmake)
+# A program gathers what instantiates the same templates. groups.py says which parts of it to run.
+hades_benchmark(chain SOURCES micro/step_time.cpp micro/tagging.cpp LIBRARIES hades::io)
+hades_benchmark(connectivity SOURCES micro/connected_*.cpp peers/textbook/plain_relaxation.cpp
+                LIBRARIES hades::lp hades::io)
+hades_benchmark(inference SOURCES micro/inference.cpp peers/textbook/message_passing.cpp
+                LIBRARIES hades::io hades::boost_graph)
+hades_benchmark(sweep SOURCES experiments/sweep/graphs.cpp LIBRARIES hades::io)
+hades_benchmark(vision SOURCES micro/vision.cpp LIBRARIES hades::io)
+
+find_package(CLI11 QUIET)
+if(CLI11_FOUND)
+  hades_program(bench-thesis SOURCES experiments/thesis/main.cpp LIBRARIES hades::io CLI11::CLI11)
+  target_include_directories(bench-thesis PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  add_dependencies(benchmarks bench-thesis)
+endif()
+
+include(peers/peers.cmake)

@@ -31,21 +31,21 @@ GROUPS = [
     program("multiclass", "bench-solver", "^multiclass/"),
     Group(
         "likelihood",
-        "python -m bench.chain.training {hades} {data} {work}",
+        "python -m bench.peers.crfsuite.training {hades} {data} {work}",
         targets="hades-cli",
         data="ocr conll2000",
         modules="pycrfsuite",
     ),
     Group(
         "tagging",
-        "python -m bench.chain.tagging {build}/bench/bench-chain {data}/conll2000 {work}",
+        "python -m bench.peers.crfsuite.tagging {build}/bench/bench-chain {data}/conll2000 {work}",
         targets="bench-chain",
         data="conll2000",
         modules="pycrfsuite",
     ),
     Group(
         "mpi",
-        "python -m bench.distributed.ranks {build}/hades-mpi {data} {work}",
+        "python -m bench.experiments.distributed.ranks {build}/hades-mpi {data} {work}",
         targets="hades-mpi",
         data="msrc21 ocr",
     ),
@@ -54,15 +54,17 @@ GROUPS = [
     program("connectivity", "bench-connectivity", "against_plain|subgraph"),
     Group(
         "vision",
-        "python -m bench.vision.against_skimage {hades} {build}/bench/bench-vision {data} {work}",
+        "python -m bench.peers.scikit_image.slic {hades} {build}/bench/bench-vision {data} {work}",
         targets="hades-cli bench-vision",
         data="msrc21 weizmann-horses",
         modules="skimage",
     ),
-    Group("compile", "python -m bench.compile.against_dlib {work}", targets="bench-minimal-dlib"),
+    Group(
+        "compile", "python -m bench.peers.dlib.compile_time {work}", targets="bench-minimal-dlib"
+    ),
     Group(
         "sweep",
-        "python -m bench.sweep.command {hades} {work}",
+        "python -m bench.experiments.sweep.command {hades} {work}",
         targets="hades-cli",
         modules="numpy pycrfsuite",
         by_name_only=True,
@@ -72,7 +74,7 @@ GROUPS = [
     program("connected-solvers", "bench-connectivity", "three_solvers|large_grid", named=True),
     Group(
         "shards",
-        "python -m bench.distributed.rounds {hades} {data} {work}",
+        "python -m bench.experiments.distributed.rounds {hades} {data} {work}",
         targets="hades-cli",
         data="msrc21 ocr",
         by_name_only=True,
@@ -86,7 +88,7 @@ GROUPS = [
     ),
     Group(
         "tree-crf",
-        "python -m bench.likelihood.segmentation {hades} {data}/msrc21 {work}",
+        "python -m bench.experiments.tree_crf {hades} {data}/msrc21 {work}",
         targets="hades-cli",
         data="msrc21",
         by_name_only=True,

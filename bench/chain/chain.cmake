@@ -1,1 +1,0 @@
-hades_benchmark(chain SOURCES chain/*.cpp LIBRARIES hades::io)

@@ -1,1 +1,0 @@
-hades_benchmark(sweep SOURCES sweep/*.cpp LIBRARIES hades::io)

@@ -1,5 +1,0 @@
-find_package(CLI11 QUIET)
-if(CLI11_FOUND)
-  hades_program(bench-thesis SOURCES thesis/main.cpp LIBRARIES hades::io CLI11::CLI11)
-  add_dependencies(benchmarks bench-thesis)
-endif()

@@ -26,4 +26,18 @@ function(hades_tests name)
   endif()
 endfunction()
 
+# The folders mirror the library's. Those that instantiate the same templates share a program.
+hades_tests(core SOURCES core/*.cpp exec/*.cpp graph/*.cpp schedule/*.cpp)
+hades_tests(inference SOURCES inference/*.cpp workflow/infer_test.cpp
+            LIBRARIES hades::io hades::boost_graph REAL_DATA)
+hades_tests(polytope SOURCES polytope/*.cpp LIBRARIES hades::lp hades::io REAL_DATA)
+hades_tests(model SOURCES model/*.cpp check/*.cpp REAL_DATA)
+hades_tests(learn SOURCES learn/*_test.cpp)
+hades_tests(io SOURCES io/*.cpp LIBRARIES hades::io REAL_DATA)
+hades_tests(text SOURCES workflow/text/*.cpp workflow/tallies_test.cpp LIBRARIES hades::io REAL_DATA)
+hades_tests(segmentation SOURCES vision/*.cpp workflow/segmentation/*.cpp
+            LIBRARIES hades::io REAL_DATA)
+target_include_directories(test-segmentation PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+
+# Tests of other kinds, such as scripts, are declared in their own folders.
 hades_include_all(*/*.cmake)

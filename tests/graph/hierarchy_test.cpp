@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <vector>
 
 #include <doctest/doctest.h>
@@ -38,4 +39,16 @@ TEST_CASE("the region tree of a graph without a hierarchy is its nodes") {
   const hades::FeatureGraph tree = hades::region_tree(hades::grid_graph(2, 2, {4, 1}), 1);
   CHECK(tree.topology.node_count() == 4);
   CHECK(tree.topology.edge_count() == 0);
+}
+
+TEST_CASE("a region tree has every region, with its atoms' mean features") {
+  using namespace hades;
+  using Labels = std::vector<int>;
+  FeatureGraph graph = grid_graph(1, 4, Matrix<float>(Eigen::Vector4f(1, 2, 6, 3)));
+  graph.hierarchy = Hierarchy(4, {{0, 0, 0, 0}, {0, 0, 0, 1}});
+  const FeatureGraph tree = region_tree(graph, 8);
+  CHECK(detail::region_parents(graph.hierarchy) == Labels{4, 4, 4, 5, 6, 6, -1});
+  CHECK(std::ranges::equal(tree.node_features.values(), std::vector<float>{1, 2, 6, 3, 3, 3, 3}));
+  CHECK(tree.edge_types == Labels{0, 0, 0, 0, 1, 1});
+  CHECK(tree.topology.edge(3) == Edge{3, 5});
 }

@@ -10,8 +10,8 @@
 #include <hades/vision/feature_extractor.hpp>
 #include <hades/vision/scene.hpp>
 
-#include "fixtures.hpp"
 #include "scenes.hpp"
+#include "support/image_files.hpp"
 
 namespace hades::test::features {
 

@@ -11,8 +11,8 @@
 #include <hades/vision/quantizers.hpp>
 #include <hades/vision/slic.hpp>
 
-#include "fixtures.hpp"
 #include "scenes.hpp"
+#include "support/image_files.hpp"
 
 namespace hades::test::superpixels {
 

@@ -9,7 +9,7 @@
 #include "learn/toy_problems.hpp"
 #include "support/scratch_folder.hpp"
 
-namespace compare_test {
+namespace compare_schedules_test {
 
 using namespace hades;
 
@@ -45,4 +45,4 @@ TEST_CASE("a comparison traces each schedule and seed, and its names stay text")
   CHECK(folder.read("out/index.html").find("<polyline") != std::string::npos);
 }
 
-}  // namespace compare_test
+}  // namespace compare_schedules_test

@@ -6,7 +6,7 @@
 
 #include <hades/io/image_list.hpp>
 
-#include "fixtures.hpp"
+#include "support/image_files.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace hades::test::class_list {

@@ -9,11 +9,11 @@
 #include <hades/io/label_image.hpp>
 #include <hades/io/npy.hpp>
 
-#include "fixtures.hpp"
+#include "support/image_files.hpp"
 #include "support/real_data.hpp"
 #include "support/scratch_folder.hpp"
 
-namespace hades::test::readers {
+namespace hades::test::image_readers {
 
 using namespace std::string_literals;
 
@@ -182,4 +182,4 @@ REAL_DATA_TEST_CASE("MSRC's original ground truth equals the converted labels", 
   }
 }
 
-}  // namespace hades::test::readers
+}  // namespace hades::test::image_readers

@@ -7,7 +7,6 @@
 #include <doctest/doctest.h>
 
 #include <hades/check/gradient.hpp>
-#include <hades/graph/region_tree.hpp>
 #include <hades/inference/sum_product.hpp>
 #include <hades/model/chain_crf.hpp>
 #include <hades/model/multiclass.hpp>
@@ -217,16 +216,6 @@ TEST_CASE("pseudolikelihood is the product of the conditionals") {
   std::vector<double> gradient(w.size());
   likelihood.start(w, gradient, Derivative::gradient);
   CHECK(likelihood.add(example.input, example.truth, 1).loss == doctest::Approx(expected));
-}
-
-TEST_CASE("a region tree has every region, with its atoms' mean features") {
-  FeatureGraph graph = grid_graph(1, 4, Matrix<float>(Eigen::Vector4f(1, 2, 6, 3)));
-  graph.hierarchy = Hierarchy(4, {{0, 0, 0, 0}, {0, 0, 0, 1}});
-  const FeatureGraph tree = region_tree(graph, 8);
-  CHECK(detail::region_parents(graph.hierarchy) == Labels{4, 4, 4, 5, 6, 6, -1});
-  CHECK(std::ranges::equal(tree.node_features.values(), std::vector<float>{1, 2, 6, 3, 3, 3, 3}));
-  CHECK(tree.edge_types == Labels{0, 0, 0, 0, 1, 1});
-  CHECK(tree.topology.edge(3) == Edge{3, 5});
 }
 
 }  // namespace likelihood_test

@@ -6,7 +6,7 @@
 
 #include <hades/workflow/segmentation/files.hpp>
 
-#include "fixtures.hpp"
+#include "support/image_files.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace hades::test::label_reading {

@@ -1,1 +1,0 @@
-hades_tests(core SOURCES core/*.cpp exec/*.cpp schedule/*.cpp)

@@ -1,1 +1,0 @@
-hades_tests(io SOURCES io/*.cpp LIBRARIES hades::io)

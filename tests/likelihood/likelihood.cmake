@@ -1,1 +1,0 @@
-hades_tests(likelihood SOURCES likelihood/*_test.cpp)

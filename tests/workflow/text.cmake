@@ -1,1 +1,0 @@
-hades_tests(text-workflows SOURCES workflow/text_*_test.cpp LIBRARIES hades::io REAL_DATA)

@@ -76,7 +76,9 @@ class Ranks(CommandTest):
         for change in without_last_line, reversed_lines:
             refuse_change("items.txt", change, "multiclass items.txt")
             refuse_change("scenes/train.txt", change, "segmentation scenes/train.txt")
-        refuse_change("sequences.dat", lambda text: text.replace(b":2.69", b":-2.69"), "chain sequences.dat")
+        refuse_change(
+            "sequences.dat", lambda text: text.replace(b":2.69", b":-2.69"), "chain sequences.dat"
+        )
         other = Path("first/scenes/labels/3.png").read_bytes()
         refuse_change("scenes/labels/0.png", lambda _: other, "segmentation scenes/train.txt")
 

@@ -66,7 +66,9 @@ class TextOutputs(OutputTest):
         self.succeed(train("--checkpoint empty"))
         self.succeed(train("--checkpoint other.dat --force"))
         for path in "empty", "other.dat":
-            self.assertGreater(self.succeed(train(f"--checkpoint {path} --max-passes 0"))["passes"], 0)
+            self.assertGreater(
+                self.succeed(train(f"--checkpoint {path} --max-passes 0"))["passes"], 0
+            )
 
     def test_a_comparison_replaces_only_its_own_files(self):
         line = "H compare chain other.dat -o out --schedules flat --seeds 1 --max-passes 2"
@@ -79,7 +81,9 @@ class TextOutputs(OutputTest):
     def test_streams_stand_for_files(self):
         self.run_line("H predict model words.dat -o tags")
         tags = Path("tags").read_bytes()
-        self.assertEqual(self.run_line("cat words.dat | H predict model - -o - --json").stdout, tags)
+        self.assertEqual(
+            self.run_line("cat words.dat | H predict model - -o - --json").stdout, tags
+        )
         self.run_line("echo kept >log; H predict model - -o /dev/stdout <words.dat >>log")
         self.assertEqual(Path("log").read_bytes(), b"kept\n" + tags)
         self.run_line("mkfifo pipe; cat pipe >piped & H predict model words.dat -o pipe; wait")
@@ -87,7 +91,9 @@ class TextOutputs(OutputTest):
         piped = self.run_line("H train chain - --format svmhmm -o - --json <words.dat")
         self.assertTrue(piped.stdout == Path("model").read_bytes())
         self.assertIn("primal", json.loads(piped.stderr.splitlines()[-1]))
-        self.run_line("H train chain words.dat -o /dev/null --trace /dev/null --checkpoint /dev/null")
+        self.run_line(
+            "H train chain words.dat -o /dev/null --trace /dev/null --checkpoint /dev/null"
+        )
         self.assertFalse(Path("-").exists())
 
     def test_a_target_that_cannot_be_written_is_found_before_the_data_is_read(self):

@@ -18,7 +18,16 @@ add_custom_target(headers-alone VERBATIM COMMAND_EXPAND_LISTS
   COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/.ci/headers_alone.py
           ${PROJECT_SOURCE_DIR}/include ${CMAKE_CXX_COMPILER} ${flags})
 
+set(checks ${PROJECT_SOURCE_DIR}/tests/interface)
 add_custom_target(docs-code-clang VERBATIM COMMAND_EXPAND_LISTS
-  COMMAND ${HADES_CLANG} ${flags} -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/tests
-          -I${PROJECT_BINARY_DIR}/tests -fsyntax-only ${PROJECT_BINARY_DIR}/tests/docs_code.cpp)
-add_dependencies(docs-code-clang docs-source)
+  COMMAND Python3::Interpreter -B ${checks}/snippets_test.py --write snippets.cpp
+  COMMAND ${HADES_CLANG} ${flags} -I${PROJECT_SOURCE_DIR}/include -fsyntax-only
+          -include ${PROJECT_BINARY_DIR}/tests/every_header.cpp snippets.cpp)
+
+# Two tests with the same flags: the manual's code with its own includes, and the last release's.
+add_test(NAME manual-snippets COMMAND_EXPAND_LISTS
+         COMMAND Python3::Interpreter -B ${checks}/snippets_test.py ${CMAKE_CXX_COMPILER} ${flags})
+add_test(NAME released-interface COMMAND_EXPAND_LISTS
+         COMMAND Python3::Interpreter -B ${checks}/release_test.py ${CMAKE_CXX_COMPILER} ${flags}
+                 -DHADES_TEST_MPI=$<TARGET_EXISTS:hades::mpi>)
+set_tests_properties(manual-snippets released-interface PROPERTIES COST 60 SKIP_RETURN_CODE 77)

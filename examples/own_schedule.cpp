@@ -3,7 +3,6 @@
 #include <string_view>
 
 #include <hades/learn/bcfw.hpp>
-#include <hades/schedule/thesis.hpp>
 
 #include "signal.hpp"
 

@@ -14,6 +14,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
+#include <hades/inference/method_names.hpp>
 #include <hades/io/container.hpp>
 
 #include "commands.hpp"
@@ -200,8 +201,7 @@ void add_infer(CLI::App& app) {
   const auto arguments = std::make_shared<InferArguments>();
   add_input(verb, "FILE", arguments->model, "A graphical model in UAI format")->required();
   add_input(verb, "--evidence", arguments->evidence, "The observed variables");
-  verb.add_option("--method", arguments->method,
-                  "auto, tree, bp, trws, cut, qpbo, expansion, icm, mean-field, lp or exact");
+  verb.add_option("--method", arguments->method, list_of_choices(method_names));
   verb.add_flag("--marginals", arguments->marginals, "Also find the marginals and log Z");
   verb.add_option("--time-limit", arguments->time_limit,
                   "After this many seconds, give the best answer so far");

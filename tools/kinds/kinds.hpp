@@ -8,6 +8,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <hades/inference/method_names.hpp>
+
 #include "commands.hpp"
 #include "kinds/segmentation.hpp"
 #include "kinds/text.hpp"
@@ -98,7 +100,7 @@ inline Loader segmentation_options(CLI::App& verb) {
       ->delimiter(',')
       ->allow_extra_args(false);
   verb.add_option("--inference", arguments->inference,
-                  "bp, trws, icm, expansion, qpbo or cut; by default cut for two classes, else bp");
+                  list_of_choices(any_solver_names) + "; by default cut for two classes, else bp");
   return [=](const DataArguments& data) { return load_segmentation(data, *arguments); };
 }
 

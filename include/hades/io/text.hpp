@@ -2,9 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <concepts>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -12,46 +9,19 @@
 #include <type_traits>
 #include <utility>
 
+#include <hades/core/detail/numbers.hpp>
 #include <hades/core/error.hpp>
 #include <hades/io/detail/tokens.hpp>
 #include <hades/io/file.hpp>
 
 namespace hades {
 
-namespace detail {
-
-/// The value of a number that `from_chars` finds out of range, unless it is too large.
-template <std::floating_point Number>
-[[nodiscard, gnu::cold]] std::optional<Number> tiny_number(std::string_view token) {
-  long double wide = 0;
-  const bool fits =
-      std::from_chars(token.data(), token.data() + token.size(), wide).ec == std::errc{};
-  const bool is_tiny = fits ? std::abs(wide) < 1 : token.find('-', 1) != std::string_view::npos;
-  return is_tiny ? std::optional(static_cast<Number>(wide)) : std::nullopt;
-}
-
-}  // namespace detail
-
 /// All of `token` as a finite number, whatever the locale. A leading '+' is allowed, and a number
 /// too close to zero for its type is rounded.
 template <class Number>
   requires std::is_arithmetic_v<Number>
 [[nodiscard]] std::optional<Number> parse_number(std::string_view token) {
-  if (token.starts_with('+') && !token.starts_with("+-")) {
-    token.remove_prefix(1);
-  }
-  Number value{};
-  const auto [end, error] = std::from_chars(token.data(), token.data() + token.size(), value);
-  const bool is_whole_token = end == token.data() + token.size();
-  if constexpr (std::floating_point<Number>) {
-    if (is_whole_token && error == std::errc::result_out_of_range) {
-      return detail::tiny_number<Number>(token);
-    }
-  }
-  if (error != std::errc{} || !is_whole_token || !std::isfinite(value)) {
-    return std::nullopt;
-  }
-  return value;
+  return detail::parse_finite<Number>(token);
 }
 
 namespace detail {

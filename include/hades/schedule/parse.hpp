@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +9,7 @@
 #include <utility>
 
 #include <hades/core/detail/ascii.hpp>
+#include <hades/core/detail/numbers.hpp>
 #include <hades/core/error.hpp>
 #include <hades/schedule/adaptive.hpp>
 #include <hades/schedule/composed.hpp>
@@ -86,13 +86,10 @@ struct NamedSchedules {
 
   template <class Number>
   static Number parameter(std::string_view term) {
-    const std::string_view text = term.substr(term.find('=') + 1);
-    Number value{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    require<OptionError>(error == std::errc{} && end == text.data() + text.size(), "schedule '",
-                         term, "' needs ",
+    const std::optional<Number> number = parse_finite<Number>(term.substr(term.find('=') + 1));
+    require<OptionError>(number.has_value(), "schedule '", term, "' needs ",
                          std::is_integral_v<Number> ? "a whole number" : "a number", " after =");
-    return value;
+    return *number;
   }
 };
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstddef>
 #include <limits>
@@ -10,30 +9,12 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <system_error>
 
+#include <hades/core/detail/numbers.hpp>
 #include <hades/graph/pair_tables.hpp>
 #include <hades/io/text.hpp>
 
 namespace hades::detail {
-
-/// A token that is a number of any size.
-struct WideNumber {
-  double value = 0;  ///< 0 unless it is in range.
-  bool is_in_range = true;
-};
-
-[[nodiscard]] inline std::optional<WideNumber> parse_wide_number(std::string_view token) {
-  if (token.starts_with('+') && !token.starts_with("+-")) {
-    token.remove_prefix(1);
-  }
-  double value = 0;
-  const auto [end, error] = std::from_chars(token.data(), token.data() + token.size(), value);
-  if (error == std::errc::invalid_argument || end != token.data() + token.size()) {
-    return std::nullopt;
-  }
-  return WideNumber{value, error == std::errc{}};
-}
 
 /// ln |x| for a well-formed decimal x other than 0, as ln 0.DIGITS + POWER ln 10. Not finite only
 /// if the exponent itself is beyond double.
@@ -57,8 +38,8 @@ struct WideNumber {
 
 /// -ln of a number of at least 0. Only 0 itself is forbidden, and not 1e-400.
 [[nodiscard]] inline std::optional<double> energy_of_probability(std::string_view token) {
-  const std::optional<WideNumber> number = parse_wide_number(token);
-  if (!number || !std::isfinite(number->value)) {
+  const auto number = parse_wide_number<double>(token);
+  if (!number || (number->is_in_range && !std::isfinite(number->value))) {
     return std::nullopt;
   }
   if (number->is_in_range && number->value == 0) {
@@ -75,13 +56,13 @@ struct WideNumber {
 
 /// The negative of a finite number, or of -inf, which forbids.
 [[nodiscard]] inline std::optional<double> energy_of_logarithm(std::string_view token) {
-  const std::optional<WideNumber> number = parse_wide_number(token);
+  const auto number = parse_wide_number<double>(token);
   if (!number) {
     return std::nullopt;
   }
   const bool is_usable = number->is_in_range
                              ? number->value < std::numeric_limits<double>::infinity()
-                             : logarithm_of_decimal(token) < 0;  // It rounds to 0.
+                             : number->value == 0;
   return is_usable ? std::optional(-number->value) : std::nullopt;
 }
 

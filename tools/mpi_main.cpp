@@ -2,13 +2,26 @@
 #include <algorithm>
 #include <cstdio>
 
+#ifdef __linux__
 #include <sched.h>
+#endif
 
 #include <hades/exec/mpi.hpp>
 
 #include "grammar.hpp"
 
 namespace {
+
+/// The cores that this process may run on. Only Linux says which ones mpirun has bound it to.
+int allowed_cores() {
+#ifdef __linux__
+  cpu_set_t bound{};
+  if (sched_getaffinity(0, sizeof bound, &bound) == 0) {
+    return CPU_COUNT(&bound);
+  }
+#endif
+  return hades::Threads::resolve(0);
+}
 
 /// This rank's part of its machine's cores, and no more than mpirun has bound it to.
 int own_cores() {
@@ -17,9 +30,7 @@ int own_cores() {
   int neighbours = 1;
   MPI_Comm_size(machine, &neighbours);
   MPI_Comm_free(&machine);
-  cpu_set_t bound{};
-  sched_getaffinity(0, sizeof bound, &bound);
-  return std::max(1, std::min(hades::Threads::resolve(0) / neighbours, CPU_COUNT(&bound)));
+  return std::max(1, std::min(hades::Threads::resolve(0) / neighbours, allowed_cores()));
 }
 
 }  // namespace

@@ -4,12 +4,28 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <stop_token>
 #include <string_view>
+#include <version>
+#ifdef __cpp_lib_jthread
+#include <stop_token>
+#endif
 
 #include <hades/core/error.hpp>
 
 namespace hades {
+
+namespace detail {
+
+#ifdef __cpp_lib_jthread
+using StopToken = std::stop_token;
+#else
+/// Stands in where the standard library has no stop tokens. An observer can still end a run.
+struct StopToken {
+  [[nodiscard]] static constexpr bool stop_requested() { return false; }
+};
+#endif
+
+}  // namespace detail
 
 /// A run ends at the first of these. A gap of 0 or a time limit of 0 never ends it.
 struct Stopping {
@@ -19,7 +35,7 @@ struct Stopping {
   /// Seconds, counted anew when a run resumes. Where time or a request ends a run is not
   /// reproducible.
   double time_limit = 0;
-  std::stop_token token{};
+  detail::StopToken token{};  ///< A `std::stop_token`, where the standard library has that.
 
   [[nodiscard]] bool wants_gap() const { return gap > 0 || absolute_gap > 0; }
 

@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
-#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +13,7 @@
 #include <hades/exec/threads.hpp>
 #include <hades/learn/bcfw_options.hpp>
 #include <hades/learn/lbfgs_options.hpp>
+#include <hades/learn/options.hpp>
 #include <hades/learn/sharding.hpp>
 #include <hades/schedule/parse.hpp>
 
@@ -42,7 +42,7 @@ struct TrainingOptions {
   std::optional<double> absolute_gap{};
   std::optional<double> max_passes{};
   double time_limit = 0;
-  std::stop_token stop_token{};
+  detail::StopToken stop_token{};  ///< As `Stopping::token`.
   std::uint64_t seed = 0;
   int threads = 0;  ///< 0 means all cores.
   /// Weights to start from, in the task's numbering; empty means zero.

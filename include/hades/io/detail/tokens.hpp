@@ -36,8 +36,8 @@ namespace hades::detail {
 /// Removes the first token from `text` and returns it; empty when there is none. Tokens are bytes
 /// between ASCII white space, so any ASCII-compatible encoding passes through.
 constexpr std::string_view take_token(std::string_view& text) {
-  const auto* first = std::ranges::find_if_not(text, is_blank);
-  const auto* last = std::find_if(first, text.end(), is_blank);
+  const auto first = std::ranges::find_if_not(text, is_blank);
+  const auto last = std::find_if(first, text.end(), is_blank);
   text = {last, text.end()};
   return {first, last};
 }

@@ -2,6 +2,10 @@ cmake_minimum_required(VERSION 3.25)
 project(hades VERSION 0.3.0 DESCRIPTION "Structured prediction" LANGUAGES CXX)
 
 include(cmake/libraries.cmake)
+hades_find_eigen()
+if(hades_eigen_fault)
+  message(FATAL_ERROR "${hades_eigen_fault}")
+endif()
 hades_add_libraries(${PROJECT_SOURCE_DIR}/include GLOBAL)
 hades_report_missing_libraries()
 

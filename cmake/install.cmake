@@ -30,7 +30,7 @@ function(hades_pkg_config name description requires)
   install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig)
 endfunction()
 
-hades_pkg_config(hades "Structured prediction, in C++20" "eigen3 >= 3.4")
+hades_pkg_config(hades "Structured prediction, in C++20" "eigen3 >= ${hades_oldest_eigen}")
 hades_pkg_config(hades-io "Readers, model files and workflows of hades" "hades stb nlohmann_json")
 hades_pkg_config(hades-lp "LP relaxations and branch-and-cut of hades" "hades clp")
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# usage: drop_in.sh WAY SOURCE BUILD, with the compiler in CXX and Eigen's folder in EIGEN.
+# usage: drop_in.sh WAY SOURCE BUILD, with the compiler in CXX, and the folders of Eigen's and stb's
+# headers in EIGEN and STB.
 # Builds and trains examples/minimal.cpp in a scratch folder, taking hades in the given way.
 set -euo pipefail
 way=$1 source=$2 build=$3
@@ -56,6 +57,17 @@ copied() {
   trains ./a.out
 }
 
+# claim_eigen VERSION makes a prefix of that name, with a package that says it is this Eigen. Like
+# the real one, it refuses a request for another major version.
+claim_eigen() {
+  mkdir "$1"
+  echo 'add_library(Eigen3::Eigen INTERFACE IMPORTED)' >"$1/Eigen3Config.cmake"
+  cat >"$1/Eigen3ConfigVersion.cmake" <<TEXT
+set(PACKAGE_VERSION $1)
+string(COMPARE EQUAL "\${PACKAGE_FIND_VERSION_MAJOR}" ${1%%.*} PACKAGE_VERSION_COMPATIBLE)
+TEXT
+}
+
 installed() {
   install_headers 'a prefix'
   local find=(-DCMAKE_PREFIX_PATH="$folder/a prefix")
@@ -71,6 +83,12 @@ installed() {
   refuses libstb-dev "${bare[@]}" -DCOMPONENTS=io
   refuses libopenmpi-dev "${bare[@]}" -DCOMPONENTS=mpi
   refuses "no component 'gpu'" "${bare[@]}" -DCOMPONENTS=gpu
+
+  claim_eigen 3.3.9
+  refuses 'found 3.3.9' cmake -S consumer -B eigen -DCMAKE_PREFIX_PATH="$folder/a prefix;$folder/3.3.9"
+  claim_eigen 5.0.1
+  cmake -S consumer -B eigen -DCMAKE_PREFIX_PATH="$folder/a prefix;$folder/5.0.1"
+  grep '^Eigen3_DIR.*/5.0.1' eigen/CMakeCache.txt
 }
 
 # The repository holds the working tree's files, which need not be committed, and no program.
@@ -109,6 +127,33 @@ archive() {
   unpacked/bin/hades train multiclass classes.svm -o classes.model --lambda 0.01
   prints '"accuracy": *1' unpacked/bin/hades eval classes.model classes.svm --json
   [[ ! -e $build/hades-mpi || -x unpacked/bin/hades-mpi ]]
+}
+
+# stb as its author gives it: two headers, with no library and no pkg-config file.
+stb_headers() {
+  install_headers prefix
+  mkdir -p upstream/include
+  cp "$STB"/stb_image{,_write}.h upstream/include
+  cp -r "$source/tests/packaging/images" .
+
+  cmake -S images -B found -DCMAKE_PREFIX_PATH="$folder/prefix;$folder/upstream" \
+    -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON -DCMAKE_CXX_FLAGS="${strict[*]}"
+  cmake --build found
+  prints '5 columns' found/images
+  prints '5 columns' found/images_with_own_stb
+  ldd found/images >libraries
+  refuses '^0$' grep -c libstb libraries
+
+  # Headers that the user names come before a library that the system has.
+  cmake -S images -B named -DCMAKE_PREFIX_PATH="$folder/prefix" \
+    -DHADES_STB_INCLUDE_DIR="$folder/upstream/include"
+  prints hades_stb cmake --build named --target help
+
+  # By hand, and with hades in the same file as stb's code.
+  printf '#define %s_IMPLEMENTATION\n' STB_IMAGE STB_IMAGE_WRITE >stb.cpp
+  printf '#include <%s>\n' stb_image.h stb_image_write.h images/encode.cpp >>stb.cpp
+  "$CXX" "${strict[@]}" -I. -Iprefix/include -I"$EIGEN" -isystem upstream/include stb.cpp images/main.cpp
+  prints '5 columns' ./a.out
 }
 
 "$way"

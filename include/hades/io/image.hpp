@@ -1,4 +1,5 @@
-// Reads PNG, JPEG and BMP images, and encodes PNG and JPEG, through stb.
+// Reads PNG, JPEG and BMP images, and encodes PNG and JPEG, through stb. The program must hold
+// stb's code once: hades::io sees to that, and docs/installing.md says how to do it by hand.
 #pragma once
 
 #include <algorithm>
@@ -14,8 +15,13 @@
 #include <string_view>
 #include <utility>
 
+// stb's include guards leave out its code, so a file that holds the code would get it twice.
+#ifndef STBI_INCLUDE_STB_IMAGE_H
 #include <stb_image.h>
+#endif
+#ifndef INCLUDE_STB_IMAGE_WRITE_H
 #include <stb_image_write.h>
+#endif
 
 #include <hades/core/error.hpp>
 #include <hades/io/detail/images/image_formats.hpp>

@@ -7,7 +7,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 # headers, and leaves the standard search order alone.
 set(flags -std=c++20 -Wall -Wextra -Werror -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX)
 foreach(dependency IN ITEMS Eigen3::Eigen Boost::headers nlohmann_json::nlohmann_json
-                            PkgConfig::HADES_STB PkgConfig::HADES_CLP MPI::MPI_CXX)
+                            PkgConfig::HADES_STB hades_stb PkgConfig::HADES_CLP MPI::MPI_CXX)
   if(TARGET ${dependency})
     set(folders $<TARGET_PROPERTY:${dependency},INTERFACE_INCLUDE_DIRECTORIES>)
     list(APPEND flags "$<$<BOOL:${folders}>:-idirafter$<JOIN:${folders},$<SEMICOLON>-idirafter>>")

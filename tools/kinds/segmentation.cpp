@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <hades/workflow/segmentation/task.hpp>
 #include <hades/workflow/segmentation/warm_start.hpp>

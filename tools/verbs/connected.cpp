@@ -2,6 +2,7 @@
 #include "verbs/connected.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <hades/io/stp.hpp>

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <hades/workflow/infer_lp.hpp>
@@ -62,7 +63,7 @@ void run_infer(const InferArguments& arguments) {
   const InferOptions options{arguments.method, arguments.marginals, arguments.time_limit};
   const Inference inference =
       infer_file(arguments.model, arguments.evidence, options, inference_methods_with_lp());
-  (arguments.json ? print_json : print_text)(inference);
+  arguments.json ? print_json(inference) : print_text(inference);
 }
 
 }  // namespace hades::cli

@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <ranges>
 #include <utility>
@@ -38,11 +39,11 @@ class ProblemCheck {
 
   /// `outputs` is nullptr if the user has none to offer.
   CheckReport run(Examples<P> examples, auto& outputs) {
-    const long count = std::ssize(examples);
+    const std::int64_t count = std::ssize(examples);
     for (int index = 0; index < count; ++index) {
       try {
         ExampleCheck<P> check(problem_, examples[index], index, options_, buffer_, report_);
-        if (index * long{options_.decoded_examples} % count < options_.decoded_examples) {
+        if (index * std::int64_t{options_.decoded_examples} % count < options_.decoded_examples) {
           if constexpr (OutputSource<decltype(outputs), P>) {
             for (const auto& y : outputs(examples[index].input, examples[index].truth)) {
               check.add_rival(y);

@@ -6,6 +6,7 @@
 #include <string>
 
 #include <hades/core/detail/message.hpp>
+#include <hades/core/detail/windows_macros.hpp>
 
 // Infinity means "forbidden" and "no bound" here, and tests for NaN guard every certificate.
 #if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__

@@ -94,7 +94,7 @@ inline void add_svmlight_token(const TextReader& reader, const SvmlightLine& lin
   sequence.add_token(line.label, reader.line_number());
   std::string_view rest = line.features;
   for (std::string_view field = take_token(rest); !field.empty(); field = take_token(rest)) {
-    const auto* const colon = std::ranges::find(field, ':');
+    const auto colon = std::ranges::find(field, ':');
     if (colon == field.end()) {
       reader.fail("found ", excerpt(field), ", expected index:value");
     }

@@ -42,7 +42,7 @@ struct PairSet {
   }
 
   void validate(int rows, int label_count) const {
-    require(std::ssize(starts) == rows + 1L && starts.front() == 0 &&
+    require(std::ssize(starts) - 1 == rows && starts.front() == 0 &&
                 starts.back() == std::ssize(labels) && std::ranges::is_sorted(starts),
             "a set of pairs does not describe ", rows, " rows");
     for (int row = 0; row < rows; ++row) {

@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <ranges>
 
+#include <hades/core/detail/windows_macros.hpp>
+
 namespace hades::detail {
 
 /// Asks for the cache line at `address`. With a compiler that has no such hint it does nothing.

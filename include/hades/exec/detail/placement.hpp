@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <concepts>
+#include <cstdint>
 #include <optional>
 
 #include <hades/core/detail/stopwatch.hpp>
@@ -63,7 +64,7 @@ class Placement {
   double window_seconds_ = 0;
   int window_tasks_ = 0;
   int window_batches_ = 0;
-  long windows_ = 0;
+  std::int64_t windows_ = 0;
 };
 
 }  // namespace hades::detail

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <vector>
 
+#include <hades/core/detail/windows_macros.hpp>
+
 namespace hades::detail {
 
 /// Each set is named by its lowest member.

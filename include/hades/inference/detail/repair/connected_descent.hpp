@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -116,8 +117,8 @@ class ConnectedDescent {
   std::vector<const ConnectedRegion*> guarded_;
   std::vector<int> adjacent_members_;
   std::vector<int> queue_;
-  std::vector<long> visits_;
-  long visit_ = 0;
+  std::vector<std::int64_t> visits_;
+  std::int64_t visit_ = 0;
 };
 
 }  // namespace hades::detail

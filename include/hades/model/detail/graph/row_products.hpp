@@ -24,14 +24,18 @@ template <int Rows, int Columns>
   sums.fill(Packet::Zero());
   int start = 0;
   for (; start + lanes <= length; start += lanes) {
+#ifdef __GNUC__
 #pragma GCC unroll 16
+#endif
     for (int cell = 0; cell < Rows * Columns; ++cell) {
       sums[cell] +=
           Packet::Map(left[cell / Columns] + start) * Packet::Map(right[cell % Columns] + start);
     }
   }
   Eigen::Matrix<float, Rows, Columns> products;
+#ifdef __GNUC__
 #pragma GCC unroll 16
+#endif
   for (int cell = 0; cell < Rows * Columns; ++cell) {
     products(cell / Columns, cell % Columns) = sums[cell].sum();
   }

@@ -48,7 +48,7 @@ inline constexpr std::array<std::string_view, 3> first_column_names{"text", "num
 /// Files of format 1 do not say, and so nothing is assumed.
 [[nodiscard]] inline FirstColumn load_first_column(const Json& saved) {
   const std::string name = saved.value("first_column", "numbers");
-  const auto* const found = std::ranges::find(first_column_names, name);
+  const auto found = std::ranges::find(first_column_names, name);
   require(found != first_column_names.end(), "the first column is ", excerpt(name));
   return static_cast<FirstColumn>(found - first_column_names.begin());
 }

@@ -201,9 +201,9 @@ void add_infer(CLI::App& app) {
   const auto arguments = std::make_shared<InferArguments>();
   add_input(verb, "FILE", arguments->model, "A graphical model in UAI format")->required();
   add_input(verb, "--evidence", arguments->evidence, "The observed variables");
-  verb.add_option("--method", arguments->method, list_of_choices(method_names));
-  verb.add_flag("--marginals", arguments->marginals, "Also find the marginals and log Z");
-  verb.add_option("--time-limit", arguments->time_limit,
+  verb.add_option("--method", arguments->options.method, list_of_choices(method_names));
+  verb.add_flag("--marginals", arguments->options.marginals, "Also find the marginals and log Z");
+  verb.add_option("--time-limit", arguments->options.time_limit,
                   "After this many seconds, give the best answer so far");
   verb.add_flag("--json", arguments->json, "Print one JSON object");
   verb.final_callback([arguments] { run_infer(*arguments); });

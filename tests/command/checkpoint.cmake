@@ -2,9 +2,21 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 set(python Python3::Interpreter -B)
 set(environment HADES=$<TARGET_FILE:hades-cli>)
 
+# Image features are learned anew on resuming, so a segmentation checkpoint needs a build that rounds
+# as the one that wrote it. That of the fixtures was optimised by g++ 12 for AVX-512, with Eigen 3.4.
+include(CheckCXXSourceCompiles)
+set(CMAKE_REQUIRED_LIBRARIES Eigen3::Eigen)
+check_cxx_source_compiles("#include <Eigen/Core>
+  static_assert(__GNUC__ == 12 && __AVX512F__ && EIGEN_MAJOR_VERSION == 4);
+  int main() {}" HADES_ROUNDS_AS_FIXTURES)
+unset(CMAKE_REQUIRED_LIBRARIES)
+if(HADES_ROUNDS_AS_FIXTURES AND CMAKE_BUILD_TYPE STREQUAL Release)
+  list(APPEND environment HADES_ROUNDS_AS_FIXTURES=1)
+endif()
+
 foreach(name IN ITEMS checkpoint outputs)
   add_test(NAME command-${name} COMMAND ${python} ${CMAKE_CURRENT_LIST_DIR}/${name}_test.py)
-  set_tests_properties(command-${name} PROPERTIES ENVIRONMENT ${environment})
+  set_tests_properties(command-${name} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()
 
 if(TARGET hades-mpi)

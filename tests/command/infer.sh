@@ -26,5 +26,5 @@ expect 0 'none found' "$folder/odd.uai" --method icm
 expect 1 'odd.uai: a graph cut needs a submodular model' "$folder/odd.uai" --method cut
 expect 1 'needs a forest' "$folder/odd.uai" --method tree
 expect 1 "negative.uai:7: value 1 of factor 0 is '-1'" "$folder/negative.uai"
-expect 2 'expected one of auto, tree' "$folder/pair.uai" --method best
+expect 2 'expected auto, tree' "$folder/pair.uai" --method best
 expect 2 'time limit is -1' "$folder/pair.uai" --time-limit -1

@@ -93,13 +93,15 @@ void check_invariants(const Problem& problem, Examples<Problem> examples) {
   for (BcfwOptions options : variants({.lambda = 0.02, .stop = {.gap = 0, .max_passes = 12}})) {
     options.batch_size = detail::batch_size_for(options.batch_size, std::ssize(examples));
     const Serial serial;
-    detail::LocalSteps<Problem, Adaptive, Serial, Block> steps(problem, examples, options, {},
-                                                               serial);
-    check_dual_state(problem, examples, options, steps);
+    const detail::TrainingSetOf<Problem, Serial> data(problem, examples, serial);
+    detail::ExampleSets sets = detail::deal_as<Block>(data, options, Adaptive{}, {});
+    const BlockReader<Block, Problem> blocks(problem, sets);
+    detail::LocalSteps steps(std::move(sets));
+    check_steps(steps, blocks, options);
   }
 }
 
-TEST_CASE("the dual never falls, and the weights are the sum of the blocks") {
+TEST_CASE("every step ascends its dual, and moves the weights as it moves the blocks") {
   const PathData loopy(12, {.nodes = 12, .extra_edges = 10, .void_share = 0.1});
   check_invariants<detail::FeatureBlock>(loopy.crf, loopy.examples);
   check_invariants<detail::OutputBlock<int>>(ValuedChoice{}, make_choices(30));

@@ -69,14 +69,19 @@ void check_merges(const Problem& problem, Examples<Problem> examples) {
                                 .cache_size = 2,
                                 .proximal = proximal};
       const Serial serial;
-      detail::ShardedSteps<Problem, Adaptive, Serial, Block> steps(
-          problem, examples, options, {}, serial, {.shards = 3, .merge = merge});
-      check_dual_state(problem, examples, options, steps);
+      const Sharding sharding{.shards = 3, .merge = merge};
+      const detail::TrainingSetOf<Problem, Serial> data(problem, examples, serial);
+      detail::ExampleSets shards = detail::deal_as<Block>(
+          data, options, Adaptive{}, detail::dealing_for(sharding, data.group()));
+      const BlockReader<Block, Problem> blocks(problem, shards);
+      detail::ShardedSteps<> steps(data, options, sharding, std::move(shards),
+                                   [&] { return detail::work_of_a_pass(data); });
+      check_steps(steps, blocks, options);
     }
   }
 }
 
-TEST_CASE("after merges the dual has not fallen, and the weights are the sum of the blocks") {
+TEST_CASE("every merge ascends its dual, and moves the weights as it moves the blocks") {
   const PathData loopy(13, {.nodes = 12, .extra_edges = 10, .void_share = 0.1});
   check_merges<detail::FeatureBlock>(loopy.crf, loopy.examples);
   check_merges<detail::OutputBlock<int>>(ValuedChoice{}, make_choices(31));

@@ -1,6 +1,8 @@
 // What every form of BCFW must satisfy.
 #pragma once
 
+#include <algorithm>
+#include <concepts>
 #include <vector>
 
 #include <doctest/doctest.h>
@@ -21,23 +23,91 @@ inline void check_brackets(const Result& result, double optimum, double gap) {
   CHECK(*result.gap() <= gap * result.primal);
 }
 
-/// Trains, and checks that the dual never falls and that the weights are the sum of the blocks.
-template <class Problem>
-void check_dual_state(const Problem& problem, Examples<Problem> examples,
-                      const BcfwOptions& options, auto& steps) {
-  const Serial serial;
-  detail::BcfwRun run(problem, examples, options, serial, steps);
-  double dual = 0;
-  const auto watch = [&](const Progress& progress) {
-    CHECK(*progress.dual() >= dual - 1e-12);
-    dual = *progress.dual();
+/// The sums of alpha * psi and of alpha * loss over all examples' corners, each by its share.
+struct BlockSums {
+  std::vector<double> features;
+  double loss = 0;
+};
+
+/// Adds up the blocks of some sets from their corners, apart from the solver's running sums.
+template <class Block, class Problem>
+class BlockReader {
+ public:
+  BlockReader(const Problem& problem, const detail::ExampleSets& sets) : problem_(problem) {
+    for (const auto& set : sets) {
+      updates_.push_back(&dynamic_cast<const Set&>(*set).update());
+    }
+  }
+
+  [[nodiscard]] BlockSums sums() const {
+    BlockSums sums{.features = std::vector<double>(problem_.dimension())};
+    for (const Update* update : updates_) {
+      for (int position = 0; position < update->examples().size(); ++position) {
+        const ExampleOf<Problem>& example = update->examples()[position];
+        const double share = example.weight / update->examples().total;
+        for (const auto& corner : update->block(position).corners()) {
+          add_psi(example, corner, FeatureSink(sums.features).scaled(share * corner.alpha));
+          sums.loss += share * corner.alpha * corner.loss;
+        }
+      }
+    }
+    return sums;
+  }
+
+ private:
+  using Set = detail::ExampleSetOf<Problem, Adaptive, Serial, Block>;
+  using Update = detail::BlockUpdate<Problem, Adaptive, Block>;
+
+  void add_psi(const ExampleOf<Problem>& example, const auto& corner, FeatureSink out) const {
+    if constexpr (std::same_as<Block, detail::FeatureBlock>) {
+      out.add(corner.psi);
+    } else {
+      problem_.add_features(example.input, example.truth, out);
+      problem_.add_features(example.input, corner.output, out.scaled(-1));
+    }
+  }
+
+  const Problem& problem_;
+  std::vector<const Update*> updates_;
+};
+
+/// Takes steps, and checks each against the blocks. A step ascends b - stiffness/2 |w|^2, which is
+/// the dual itself without a proximal term, and moves w by the change of the blocks. The reported
+/// dual is one that the blocks have really had.
+void check_steps(auto& steps, const auto& blocks, const BcfwOptions& options) {
+  constexpr double rounding = 1e-9;
+  BlockSums before = blocks.sums();
+  detail::DualState state(static_cast<int>(before.features.size()), options, {});
+  const detail::DualPoint& point = state.point;
+  const auto objective = [&] {
+    return point.loss_term - point.stiffness / 2 * point.iterate.weights().squaredNorm();
   };
-  CHECK(*run.solve_path({options.lambda}, watch).front().dual >= dual);
-  CHECK(dual > 0);
-  const std::vector<double> maintained = run.state().sum_of_blocks();
-  std::vector<double> summed(maintained.size());
-  steps.add_blocks(FeatureSink(summed).scaled(1 / options.lambda));
-  CHECK((view(maintained) - view(summed)).norm() < 1e-9 * view(summed).norm());
+  double best_dual = 0;
+  while (steps.passes() < options.stop.max_passes) {
+    const double stiffness = point.stiffness;
+    const double objective_before = objective();
+    const Eigen::VectorXd weights_before = point.iterate.weights();
+    const int pass = static_cast<int>(steps.passes());
+    steps.step(state, options.stop.max_passes);
+
+    const BlockSums after = blocks.sums();
+    const double curvature = view(after.features).squaredNorm() / options.lambda;
+    CHECK(point.loss_term == doctest::Approx(after.loss).epsilon(rounding));
+    // The proximal centre moves when the term starts and between passes.
+    const bool same_centre =
+        !options.proximal || (point.stiffness == stiffness && steps.passes() < pass + 1);
+    if (same_centre) {
+      const Eigen::VectorXd moved = (view(after.features) - view(before.features)) / stiffness;
+      CHECK((point.iterate.weights() - weights_before - moved).norm() < rounding);
+      CHECK(objective() >= objective_before - rounding);
+    }
+    // Moving mass to the truths scales all the blocks by a factor of at most 1.
+    const double kept = curvature > after.loss ? after.loss / curvature : 1;
+    best_dual = std::max(best_dual, kept * after.loss - kept * kept * curvature / 2);
+    CHECK(state.dual() <= best_dual + rounding);
+    before = after;
+  }
+  CHECK(state.dual() > best_dual / 2);
 }
 
 }  // namespace hades::test

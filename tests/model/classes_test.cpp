@@ -122,7 +122,7 @@ double best_set_value(const std::vector<double>& gains, const Topology& pairs,
 
 TEST_CASE("past enumeration, a tree of labels is exact and all pairs give a valid bound") {
   Random random(3);
-  constexpr int labels = detail::LabelSetDecoder::most_enumerated + 2;
+  constexpr int labels = detail::LabelSetDecoder<>::most_enumerated + 2;
   std::vector<Edge> path;
   for (int label = 1; label < labels; ++label) {
     path.push_back({label, label - 1});
@@ -139,7 +139,7 @@ TEST_CASE("past enumeration, a tree of labels is exact and all pairs give a vali
 
     Labels y;
     const double excess =
-        detail::LabelSetDecoder().decode(gains, model.pairs(), pair_gains.data(), y);
+        detail::LabelSetDecoder<>().decode(gains, model.pairs(), pair_gains.data(), y);
     const double found = score_by_features(model, w, {}, y);
     const double best = best_set_value(gains, model.pairs(), pair_gains);
     CHECK(found + excess >= best - 1e-9);
@@ -154,7 +154,7 @@ TEST_CASE("past enumeration, a tree of labels is exact and all pairs give a vali
 
 TEST_CASE("settled labels pass their pairs on to the open ones") {
   Random random(5);
-  constexpr int labels = detail::LabelSetDecoder::most_enumerated + 4;
+  constexpr int labels = detail::LabelSetDecoder<>::most_enumerated + 4;
   std::vector<Edge> path;
   for (int label = 1; label < labels; ++label) {
     path.push_back({label, label - 1});

@@ -43,8 +43,8 @@ double plain_score(const GraphCrf<>& crf, Weights w, const FeatureGraph& graph,
     const int to = y.labels[graph.topology.edge(edge).to];
     for (int feature = 0; from != void_label && to != void_label && feature < graph.edge_width();
          ++feature) {
-      score += graph.edge_row(edge)[feature] *
-               layout.pair_score(w, graph.edge_type(edge), feature, from, to);
+      score += graph.edge_row(edge)[feature] * layout.options().pairwise_scale *
+               w[layout.pair_index(graph.edge_type(edge), feature, from, to)];
     }
   }
   return score;

@@ -212,7 +212,7 @@ TEST_CASE("pseudolikelihood is the product of the conditionals") {
     }
     expected += log_sum(scores) - scores[example.truth.labels[node]];
   }
-  detail::GraphLikelihood likelihood(crf.layout(), GraphCriterion::pseudolikelihood);
+  detail::GraphLikelihood<double> likelihood(crf.layout(), GraphCriterion::pseudolikelihood);
   std::vector<double> gradient(w.size());
   likelihood.start(w, gradient, Derivative::gradient);
   CHECK(likelihood.add(example.input, example.truth, 1).loss == doctest::Approx(expected));

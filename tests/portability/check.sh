@@ -20,9 +20,7 @@ passes_command_tests() {
   "$1" --preset release -B "$out/command" --log-level=WARNING -DCMAKE_BUILD_TYPE=Debug \
     -DCMAKE_CXX_FLAGS_DEBUG=-O1 "${@:3}"
   "$1" --build "$out/command" --parallel "$(nproc)" --target command example-demo
-  # Segmentation checkpoints resume only in a build that rounds as the one that wrote them.
-  HADES_ROUNDS_DIFFERENTLY=1 \
-    ctest --test-dir "$out/command" --output-on-failure --no-tests=error -R '^command-' -E "$2"
+  ctest --test-dir "$out/command" --output-on-failure --no-tests=error -R '^command-' -E "$2"
 }
 
 # Every header and the command, as one file since that takes a third of the time. The macros make

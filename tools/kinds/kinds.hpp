@@ -29,10 +29,12 @@ inline void add_format(CLI::App& verb, std::string& format, const std::string& d
 }
 
 inline void add_chain_options(CLI::App& verb, TextArguments& text) {
-  add_format(verb, text.format, "By default, from the extension");
-  verb.add_option("--label-column", text.label_column, "From 0; by default the last, or UPOS");
-  add_input(verb, "--template", text.template_file, "Feature templates for column files");
-  verb.add_flag("--all-pairs", text.all_pairs, "A weight also for pairs not seen in training");
+  FormatOptions& input = text.chain.input;
+  add_format(verb, input.format, "By default, from the extension");
+  verb.add_option("--label-column", input.label_column, "From 0; by default the last, or UPOS");
+  add_input(verb, "--template", input.template_file, "Feature templates for column files");
+  verb.add_flag("--all-pairs", text.chain.all_pairs,
+                "A weight also for pairs not seen in training");
 }
 
 inline void add_multiclass_options(CLI::App& verb, TextArguments& text) {
@@ -60,7 +62,7 @@ inline auto text_options(void (*add_own_options)(CLI::App&, TextArguments&),
   };
 }
 
-inline void add_source_options(CLI::App& verb, SourceArguments& sources) {
+inline void add_source_options(CLI::App& verb, ImageSources& sources) {
   const auto assign_maps = [&sources](const std::vector<std::string>& paths) {
     sources.feature_maps.assign(paths.begin(), paths.end());
   };
@@ -68,7 +70,7 @@ inline void add_source_options(CLI::App& verb, SourceArguments& sources) {
           "--feature-maps", assign_maps, "A folder of NAME.npy or LAYER/NAME.npy; may be repeated")
       ->type_name("PATH")
       ->allow_extra_args(false);
-  add_output(verb, "--feature-cache", sources.feature_cache,
+  add_output(verb, "--feature-cache", sources.cache,
              "A folder that keeps the images' features between runs");
   if (verb.get_name() != "predict") {
     verb.add_flag("--skip-unlabelled", sources.skip_unlabelled,
@@ -78,7 +80,8 @@ inline void add_source_options(CLI::App& verb, SourceArguments& sources) {
 
 inline Loader segmentation_options(CLI::App& verb) {
   const auto arguments = std::make_shared<SegmentationArguments>();
-  FeatureOptions& features = arguments->features;
+  SegmentationOptions& options = arguments->options;
+  FeatureOptions& features = options.features;
   add_source_options(verb, arguments->sources);
   verb.add_option("--features", features.groups, "The built-in feature groups")
       ->delimiter(',')
@@ -92,14 +95,14 @@ inline Loader segmentation_options(CLI::App& verb) {
   verb.add_option("--working-pixels", features.working_pixels,
                   "Larger images are described at this size")
       ->capture_default_str();
-  verb.add_flag("--unary-only", arguments->unary_only, "No pairwise terms");
-  verb.add_flag("--tree", arguments->tree, "A tree over all regions, on which inference is exact");
-  verb.add_option("--connected", arguments->connected,
+  verb.add_flag("--unary-only", options.unary_only, "No pairwise terms");
+  verb.add_flag("--tree", options.tree, "A tree over all regions, on which inference is exact");
+  verb.add_option("--connected", options.connected,
                   "Classes, by name or index, that form one piece at most in each image")
       ->type_name("LABEL")
       ->delimiter(',')
       ->allow_extra_args(false);
-  verb.add_option("--inference", arguments->inference,
+  verb.add_option("--inference", options.inference,
                   list_of_choices(any_solver_names) + "; by default cut for two classes, else bp");
   return [=](const DataArguments& data) { return load_segmentation(data, *arguments); };
 }

@@ -16,11 +16,6 @@
 namespace hades::cli {
 namespace {
 
-ImageSources sources_of(const SourceArguments& arguments) {
-  return {arguments.feature_maps, arguments.feature_cache, arguments.skip_unlabelled,
-          [](const std::string& message) { fmt::print(stderr, "hades: warning: {}\n", message); }};
-}
-
 void add_inputs(const LabelledImages& images, Inputs& inputs) {
   std::ranges::copy(images.class_lists(), std::back_inserter(inputs.files));
   std::ranges::copy(images.folders(), std::back_inserter(inputs.folders));
@@ -76,13 +71,15 @@ void print_scores_as_text(std::FILE* out, const Legend& legend, const ConfusionM
 
 }  // namespace
 
+ImageSources command_sources() {
+  return {.warn = [](const std::string& message) {
+    fmt::print(stderr, "hades: warning: {}\n", message);
+  }};
+}
+
 LoadedTask load_segmentation(const DataArguments& data, const SegmentationArguments& arguments) {
-  SegmentationOptions options{.features = arguments.features,
-                              .bias = data.bias,
-                              .unary_only = arguments.unary_only,
-                              .tree = arguments.tree,
-                              .connected = arguments.connected,
-                              .inference = arguments.inference};
+  SegmentationOptions options = arguments.options;
+  options.bias = data.bias;
   options.loss = data.loss.empty() ? options.loss : data.loss;
   if (data.resumed) {
     data.take_unless_given("--inference", detail::find_setting(*data.resumed, "inference"),
@@ -96,7 +93,7 @@ LoadedTask load_segmentation(const DataArguments& data, const SegmentationArgume
   }
   require<OptionError>(!data.likelihood || options.connected.empty(),
                        "the lbfgs solver cannot keep a class connected");
-  const ImageSources sources = sources_of(arguments.sources);
+  const ImageSources& sources = arguments.sources;
   const Threads threads(data.threads);
   const LabelledImages images = LabelledImages::for_training(data.data, sources, threads);
   std::optional<LabelledImages> validation;
@@ -142,7 +139,7 @@ void predict_segmentation(const Container& file, const ModelArguments& common,
   const PredictionFolder folder{common.output, arguments.overlays, common.max_marginal,
                                 common.probabilities, common.force};
   const int count = predict_files(SegmentationModel::load(file), common.data, folder,
-                                  sources_of(arguments.sources), Threads(common.threads));
+                                  arguments.sources, Threads(common.threads));
   std::FILE* const out = summary_stream({common.output, common.probabilities});
   if (common.json) {
     fmt::print(out, "{}\n", Json{{"images", count}}.dump());
@@ -156,8 +153,7 @@ void eval_segmentation(const Container& file, const ModelArguments& common,
                        const ImageModelArguments& arguments) {
   const SegmentationModel model = SegmentationModel::load(file);
   const Threads threads(common.threads);
-  const LabelledImages images({common.data}, sources_of(arguments.sources), model.legend(),
-                              threads);
+  const LabelledImages images({common.data}, arguments.sources, model.legend(), threads);
   Inputs inputs;
   add_inputs(images, inputs);
   common.guard(inputs).claim(arguments.report, OutputSort::report());

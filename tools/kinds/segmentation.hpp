@@ -1,34 +1,23 @@
 // The arguments of train, predict and eval for segmentation.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include <hades/io/container.hpp>
-#include <hades/vision/feature_options.hpp>
+#include <hades/workflow/segmentation/options.hpp>
 
 #include "commands.hpp"
 
 namespace hades::cli {
 
-/// Where the images' other files are.
-struct SourceArguments {
-  std::vector<Path> feature_maps;
-  Path feature_cache;
-  bool skip_unlabelled = false;
-};
+/// As the library's, with its warnings on standard error.
+[[nodiscard]] ImageSources command_sources();
 
 struct SegmentationArguments {
-  SourceArguments sources;
-  FeatureOptions features;
-  bool unary_only = false;
-  bool tree = false;
-  std::vector<std::string> connected;
-  std::string inference = "auto";
+  ImageSources sources = command_sources();
+  SegmentationOptions options;
 };
 
 struct ImageModelArguments {
-  SourceArguments sources;
+  ImageSources sources = command_sources();
   bool overlays = false;  ///< Of `predict`.
   Path report;            ///< Of `eval`.
 };

@@ -33,7 +33,7 @@ std::string scale_for(const DataArguments& data, const TextArguments& text) {
 ModelOptions model_options(const DataArguments& data, const TextArguments& text) {
   ModelOptions options{.loss = data.loss.empty() ? "hamming" : data.loss, .bias = data.bias};
   options.scale = scale_for(data, text);
-  for (const Path& path : {text.template_file, text.cost_file}) {
+  for (const Path& path : {text.chain.input.template_file, text.cost_file}) {
     detail::require_file_for_each_rank(data.group, path);
   }
   require<OptionError>(!data.likelihood || (text.class_weights.empty() && text.cost_file.empty()),
@@ -59,11 +59,11 @@ LoadedTask loaded(TrainingData<P> training, const DataArguments& arguments,
     class_weights += fmt::format("{}{}={}", class_weights.empty() ? "" : " ", label, weight);
   }
   const std::string costs = text.cost_file.empty() ? "" : read_file(text.cost_file);
-  return {make_text_task(*data, validation, text.format),
+  return {make_text_task(*data, validation, text.chain.input.format),
           [data](const Result& result, const Path& path) {
             TextModel<P>(*data, result.weights).save(path);
           },
-          {.files = {text.template_file, text.cost_file}},
+          {.files = {text.chain.input.template_file, text.cost_file}},
           {{"kind", detail::TextTask<P>::kind},
            {"loss", options.loss},
            {"bias", options.bias},
@@ -165,9 +165,7 @@ void print_text(const Evaluation& scores) {
 }  // namespace
 
 LoadedTask load_chain(const DataArguments& data, const TextArguments& text) {
-  const ChainDataOptions chain{{text.format, text.label_column, text.template_file},
-                               text.all_pairs};
-  return loaded(read_chain_data(data.data, model_options(data, text), chain, data.group), data,
+  return loaded(read_chain_data(data.data, model_options(data, text), text.chain, data.group), data,
                 text);
 }
 

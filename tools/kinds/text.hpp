@@ -1,11 +1,11 @@
 // The kinds that are read from text files: chain, multiclass and multilabel.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
 #include <hades/io/container.hpp>
+#include <hades/workflow/text/options.hpp>
 
 #include "commands.hpp"
 
@@ -15,10 +15,7 @@ namespace hades::cli {
 struct TextArguments {
   std::vector<std::string> class_weights;  ///< Each is LABEL=WEIGHT.
   std::string scale;                       ///< Empty if it is not given.
-  std::string format;
-  std::optional<int> label_column;
-  Path template_file;
-  bool all_pairs = false;
+  ChainDataOptions chain;
   Path cost_file;
   std::string label_pairs = "none";
 };

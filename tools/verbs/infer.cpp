@@ -60,9 +60,8 @@ void print_text(const Inference& inference) {
 }  // namespace
 
 void run_infer(const InferArguments& arguments) {
-  const InferOptions options{arguments.method, arguments.marginals, arguments.time_limit};
-  const Inference inference =
-      infer_file(arguments.model, arguments.evidence, options, inference_methods_with_lp());
+  const Inference inference = infer_file(arguments.model, arguments.evidence, arguments.options,
+                                         inference_methods_with_lp());
   arguments.json ? print_json(inference) : print_text(inference);
 }
 

@@ -2,17 +2,15 @@
 #pragma once
 
 #include <filesystem>
-#include <limits>
-#include <string>
+
+#include <hades/workflow/infer_options.hpp>
 
 namespace hades::cli {
 
 struct InferArguments {
   std::filesystem::path model;
   std::filesystem::path evidence;  ///< Empty if none.
-  std::string method = "auto";
-  double time_limit = std::numeric_limits<double>::infinity();
-  bool marginals = false;
+  InferOptions options;
   bool json = false;
 };
 

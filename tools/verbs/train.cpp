@@ -71,7 +71,7 @@ void open_checkpoint(TrainArguments& arguments) {
     data.take_unless_given("--objective", detail::find_setting(job, "objective"),
                            options.objective);
     data.take_unless_given("--l1", detail::find_setting(learner, "l1"), options.l1);
-  } else if (options.solver == "bcfw") {
+  } else if (options.uses_bcfw()) {
     data.take_unless_given("--textbook", detail::find_setting(job, "textbook mode"),
                            options.textbook);
   }

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/detail/compiled_on_use.hpp>
 #include <hades/core/error.hpp>
 #include <hades/graph/factor_model.hpp>
 #include <hades/graph/pairwise_model.hpp>
@@ -26,6 +27,7 @@ class PairwiseReduction {
   /// same label counts and the same allowed entries share theirs.
   static constexpr double max_tie_entries = 1 << 27;
 
+  template <detail::CompiledOnUse = void>
   explicit PairwiseReduction(const FactorModel& source, std::span<const Observation> evidence = {})
       : first_labels_(source.variable_count(), 0), counts_(source.label_counts) {
     source.validate();
@@ -95,6 +97,7 @@ class PairwiseReduction {
   }
 
   /// The variables of a factor that have a choice, sorted. A constant joins variable 0.
+  template <detail::CompiledOnUse = void>
   [[nodiscard]] std::vector<int> free_scope(std::vector<int> scope) const {
     std::erase_if(scope, [&](int variable) { return counts_[variable] == 1; });
     std::ranges::sort(scope);
@@ -106,6 +109,7 @@ class PairwiseReduction {
   }
 
   /// One summed factor for each free scope, in the order of the scopes.
+  template <detail::CompiledOnUse = void>
   [[nodiscard]] std::vector<Factor> condition(const FactorModel& source) const {
     std::vector<std::pair<std::vector<int>, const Factor*>> by_scope;
     by_scope.reserve(source.factors.size());
@@ -146,6 +150,7 @@ class PairwiseReduction {
   ///
   /// A factor's node is followed at once by those of its variables that are still to come, so that
   /// labelling the nodes in order never meets two factors that disagree on a variable.
+  template <detail::CompiledOnUse = void>
   std::vector<int> lay_out(std::span<const Factor> factors) {
     std::vector<int> node_counts;
     nodes_.assign(counts_.size(), -1);
@@ -176,6 +181,7 @@ class PairwiseReduction {
     return factor_nodes;
   }
 
+  template <detail::CompiledOnUse = void>
   [[nodiscard]] std::vector<Edge> edges(std::span<const Factor> factors,
                                         std::span<const int> factor_nodes) const {
     std::vector<Edge> list;
@@ -204,6 +210,7 @@ class PairwiseReduction {
     return entries.empty() ? std::vector<std::size_t>{0} : entries;
   }
 
+  template <detail::CompiledOnUse = void>
   void fill_factor_node(int node, int first_edge, const Factor& factor, TieTables& ties) {
     std::vector<std::size_t> entries = allowed_entries(factor.energies);
     for (int label = 0; label < std::ssize(entries); ++label) {
@@ -224,6 +231,7 @@ class PairwiseReduction {
   }
 
   /// Adds a table for each variable of a factor, and their size to `total_entries`.
+  template <detail::CompiledOnUse = void>
   void add_ties(std::span<const int> counts, std::span<const std::size_t> entries,
                 double& total_entries) {
     std::size_t stride = 1;

@@ -37,9 +37,8 @@ class AnySolver {
       method_ = Qpbo<Scalar>{};
     } else if (name == name_of(MethodId::cut)) {
       method_ = GraphCut<Scalar>{};
-    } else if (name != name_of(MethodId::bp)) {
-      fail<OptionError>("the inference method is '", name, "', expected ",
-                        list_of_choices(any_solver_names));
+    } else {
+      detail::validate_any_solver_name(name);
     }
   }
 

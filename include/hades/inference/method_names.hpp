@@ -1,11 +1,14 @@
 // The names by which inference methods are chosen at run time.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <span>
 #include <string>
 #include <string_view>
+
+#include <hades/core/error.hpp>
 
 namespace hades {
 
@@ -35,5 +38,14 @@ inline constexpr std::span<const std::string_view> any_solver_names(
   }
   return list;
 }
+
+namespace detail {
+
+inline void validate_any_solver_name(std::string_view name) {
+  require<OptionError>(std::ranges::count(any_solver_names, name) == 1, "the inference method is '",
+                       name, "', expected ", list_of_choices(any_solver_names));
+}
+
+}  // namespace detail
 
 }  // namespace hades

@@ -26,6 +26,7 @@ class ChainCrf {
     explicit Oracle(const ChainCrf& model) : model_(&model), scores_(model.layout_) {}
 
     /// The loss is the cost of every token, less that of the right ones: one entry a token.
+    template <detail::CompiledOnUse = void>
     int bind(Weights w, const Sequence& x, const Output& truth) {
       scores_.bind(w, x);
       largest_loss_ = 0;
@@ -37,6 +38,7 @@ class ChainCrf {
       return 1;
     }
 
+    template <detail::CompiledOnUse = void>
     double decode(int /*level*/, Output& y) {
       viterbi_.decode(scores_, y);
       return 0;
@@ -116,6 +118,7 @@ class ChainCrf {
   }
 
   /// The best labelling among those that the mask, with a row per token, allows.
+  template <detail::CompiledOnUse = void>
   [[nodiscard]] Output predict(Weights w, const Sequence& x, const LabelMask& allowed = {}) const {
     detail::ChainScores scores = masked_scores(w, x, allowed);
     Output y;
@@ -124,6 +127,7 @@ class ChainCrf {
   }
 
   /// The `count` best labellings with their scores, best first; fewer if fewer are allowed.
+  template <detail::CompiledOnUse = void>
   [[nodiscard]] std::vector<ScoredLabels> predict_best(Weights w, const Sequence& x, int count,
                                                        const LabelMask& allowed = {}) const {
     require<OptionError>(count >= 1, "the number of labellings is ", count, ", expected 1 or more");
@@ -147,6 +151,7 @@ class ChainCrf {
   }
 
  private:
+  template <detail::CompiledOnUse = void>
   [[nodiscard]] detail::ChainScores masked_scores(Weights w, const Sequence& x,
                                                   const LabelMask& allowed) const {
     detail::validate_weights(w, dimension());

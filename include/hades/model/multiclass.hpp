@@ -34,6 +34,7 @@ class Multiclass {
    public:
     explicit Oracle(const Multiclass& model) : model_(&model), values_(model.labels()) {}
 
+    template <detail::CompiledOnUse = void>
     int bind(Weights w, const Features& x, int truth) {
       model_->scorer_.score(w, x, values_.data());
       model_->add_losses(truth, values_);
@@ -94,6 +95,7 @@ class Multiclass {
   }
 
   /// The score of each class, as one row.
+  template <detail::CompiledOnUse = void>
   [[nodiscard]] Matrix<double> scores(Weights w, const Features& x) const {
     detail::validate_weights(w, dimension());
     scorer_.validate(x);
@@ -104,6 +106,7 @@ class Multiclass {
   }
 
   /// The best class among those that the mask's one row allows.
+  template <detail::CompiledOnUse = void>
   [[nodiscard]] int predict(Weights w, const Features& x, const LabelMask& allowed = {}) const {
     Matrix<double> masked = scores(w, x);
     detail::apply_mask(allowed, masked);
@@ -121,6 +124,7 @@ class Multiclass {
   }
 
  private:
+  template <detail::CompiledOnUse = void>
   void add_losses(int truth, std::vector<double>& scores) const {
     const double weight = loss_.cost(truth, 1);
     if (costs_.empty()) {

@@ -39,6 +39,7 @@ class Multilabel {
     explicit Oracle(const Multilabel& model) : model_(&model), gains_(model.labels()) {}
 
     /// Measures each label's gain against the empty set, whose loss is that of missing everything.
+    template <detail::CompiledOnUse = void>
     int bind(Weights w, const Features& x, const Output& truth) {
       model_->scorer_.score(w, x, gains_.data());
       pair_gains_ = w.data() + model_->scorer_.end();

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/detail/compiled_on_use.hpp>
 #include <hades/core/detail/label_panel.hpp>
 #include <hades/model/detail/chain/scores.hpp>
 #include <hades/model/label_mask.hpp>
@@ -28,6 +29,7 @@ struct ScoredLabels {
 /// one argmax per token that it needs. Ties go to the lowest label, from the last token backwards.
 class Viterbi {
  public:
+  template <detail::CompiledOnUse = void>
   void decode(detail::ChainScores& scores, std::vector<int>& y) {
     const int length = scores.length();
     y.resize(length);
@@ -43,6 +45,7 @@ class Viterbi {
   ///
   /// Each later labelling follows an earlier one from the end, leaves it at one token, and goes on
   /// optimally from there. Every labelling arises in this way exactly once.
+  template <detail::CompiledOnUse = void>
   [[nodiscard]] std::vector<ScoredLabels> decode_best(detail::ChainScores& scores, int count) {
     std::vector<ScoredLabels> found(1);
     decode(scores, found[0].labels);
@@ -84,6 +87,7 @@ class Viterbi {
   /// Relative sums are measured from each token's best label, which prevents that but takes longer.
   enum class Sums { plain, relative };
 
+  template <detail::CompiledOnUse = void>
   void solve(detail::ChainScores& scores, Sums sums, std::vector<int>& y) {
     forward(scores, sums);
     y.back() = detail::best_label(best_.values().last(scores.labels()));
@@ -103,7 +107,8 @@ class Viterbi {
   }
 
   /// Sums the token's prefix scores again, so that the best is 0.
-  void make_relative(detail::ChainScores& scores, int position) {
+  template <detail::CompiledOnUse Use = void>
+  void make_relative(detail::OnUse<Use, detail::ChainScores>& scores, int position) {
     auto best = best_.row(position).array();
     const auto emissions = scores.emissions().row(position).array();
     best = emissions - emissions.maxCoeff();
@@ -113,6 +118,7 @@ class Viterbi {
     }
   }
 
+  template <detail::CompiledOnUse = void>
   void forward(detail::ChainScores& scores, Sums sums) {
     const int labels = scores.labels();
     best_.resize(scores.length(), labels);
@@ -152,6 +158,7 @@ class Viterbi {
 
   /// The labels before `position` that may be the best way into some label there. One whose best
   /// step scores less than the leader's worst cannot, and in a trained model most are such.
+  template <detail::CompiledOnUse = void>
   std::span<const int> find_rivals(detail::ChainScores& scores, int position) {
     const int labels = scores.labels();
     const std::span<const double> maxima = scores.transition_maxima(position);
@@ -174,6 +181,7 @@ class Viterbi {
   }
 
   /// Fills in the best labels before `position`, given the one there.
+  template <detail::CompiledOnUse = void>
   void complete(detail::ChainScores& scores, int position, std::vector<int>& y) const {
     const int labels = scores.labels();
     for (; position > 0; --position) {
@@ -190,6 +198,7 @@ class Viterbi {
 
   /// Offers each way to leave the newest labelling within its first `free_tokens` tokens, and
   /// keeps the `wanted` best of all detours.
+  template <detail::CompiledOnUse = void>
   void add_detours(detail::ChainScores& scores, const std::vector<ScoredLabels>& found,
                    int free_tokens, std::size_t wanted, Detours& detours) const {
     const int labels = scores.labels();

@@ -49,8 +49,8 @@ class Pooling {
 
   /// Adds the part of the means that comes from the cells first_cell, first_cell + 1, ..., whose
   /// vectors are the rows of `cells`. A large map can thus be made and pooled piece by piece.
-  template <CompiledOnUse = void>
-  void add(int first_cell, const Matrix<float>& cells, Matrix<float>& means) const {
+  template <CompiledOnUse Use = void>
+  void add(int first_cell, const OnUse<Use, Matrix<float>>& cells, Matrix<float>& means) const {
     auto share = std::ranges::lower_bound(shares_, first_cell, {}, &Share::cell);
     for (; share != shares_.end() && share->cell < first_cell + cells.rows(); ++share) {
       means.row(share->superpixel) += share->weight * cells.row(share->cell - first_cell);

@@ -27,15 +27,9 @@
 #include <hades/inference/sum_product.hpp>
 #include <hades/io/text.hpp>
 #include <hades/io/uai.hpp>
+#include <hades/workflow/infer_options.hpp>
 
 namespace hades {
-
-struct InferOptions {
-  std::string method{name_of(MethodId::automatic)};
-  /// Also find marginals and log Z: by mean field if that is the method, else by sum-product.
-  bool marginals = false;
-  double time_limit = no_time_limit;  ///< In seconds.
-};
 
 struct VariableMarginals {
   std::vector<std::vector<double>> probabilities{};  ///< By variable, then label.
@@ -75,7 +69,7 @@ inline const InferenceMethod& chosen_method(const InferOptions& options,
     }
     names.push_back(method.name);
   }
-  fail<OptionError>("the method is ", excerpt(options.method), ", expected one of ",
+  fail<OptionError>("the method is ", excerpt(options.method), ", expected ",
                     list_of_choices(names));
 }
 

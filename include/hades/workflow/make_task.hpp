@@ -51,7 +51,7 @@ std::vector<Result> solve_in_turn(const P& problem, Examples<P> examples,
                                .checkpoint = checkpoint};
       return solve_likelihood(problem, examples, options, lbfgs, executor, observer);
     }
-    if (options.solver == "cutting-plane") {
+    if (options.solver_id() == SolverId::cutting_plane) {
       return CuttingPlane({.lambda = lambda, .stop = stop, .checkpoint = checkpoint}, executor)
           .train(problem, examples, observer);
     }
@@ -60,7 +60,7 @@ std::vector<Result> solve_in_turn(const P& problem, Examples<P> examples,
                                .seed = options.seed,
                                .start = options.start,
                                .checkpoint = checkpoint};
-    return options.solver == "subgradient"
+    return options.solver_id() == SolverId::subgradient
                ? Subgradient(online, executor).train(problem, examples, observer)
                : Perceptron(online, executor).train(problem, examples, observer);
   };
@@ -85,8 +85,7 @@ template <Predictor P>
   defaults.max_passes = std::max(defaults.max_passes, std::ceil(least_steps / count));
   TrainingTask task{.defaults = defaults, .group = group};
   task.solve = [=, &problem](const TrainingOptions& options, const Observer& observer) {
-    const auto solve =
-        options.solver == "bcfw" ? detail::solve_with_bcfw<P> : detail::solve_in_turn<P>;
+    const auto solve = options.uses_bcfw() ? detail::solve_with_bcfw<P> : detail::solve_in_turn<P>;
     return solve(problem, examples, defaults, options, group, observer);
   };
   task.primal = [=, &problem](const TrainingOptions& options) -> Measure {

@@ -133,7 +133,7 @@ namespace detail {
   options.validate();
   const int classes = static_cast<int>(legend.size());
   const int count = static_cast<int>(graphs.size());
-  const AnySolver<> solver = options.solver(classes);
+  const AnySolver<> solver(options.decoder(classes));
   const Matrix<float> areas = detail::class_areas(graphs, classes, group);
   require(areas.rows() > 0, "there are no training images");
   double nodes = 0;

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <hades/io/container.hpp>
-#include <hades/learn/detail/iterate.hpp>
+#include <hades/workflow/detail/model_weights.hpp>
 #include <hades/workflow/segmentation_data.hpp>
 
 namespace hades {
@@ -101,7 +101,7 @@ class SegmentationModel {
       SegmentationCrf crf = detail::make_segmentation_crf(
           encoder, classes, saved.at("pairwise_scale").get<double>(),
           SegmentationDecoder(detail::load_connected(saved.at("connected"), legend),
-                              options.solver(classes)));
+                              AnySolver<>(options.decoder(classes))));
       return SegmentationModel(std::move(legend), std::move(encoder), std::move(crf),
                                unpack<double>(saved.at("weights")));
     });
@@ -151,12 +151,7 @@ class SegmentationModel {
         encoder_(std::move(encoder)),
         crf_(std::move(crf)),
         weights_(std::move(weights)) {
-    require(std::ssize(weights_) == crf_.dimension(), "there are ", weights_.size(),
-            " weights, expected ", crf_.dimension());
-    require(view(weights_).allFinite(), "a weight is not finite");
-    std::vector<double> allowed = weights_;
-    detail::project(allowed, crf_.signs());
-    require(allowed == weights_, "a pairwise weight has the wrong sign for a graph cut");
+    detail::validate_model_weights(crf_, weights_);
   }
 
   Legend legend_;

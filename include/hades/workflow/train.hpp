@@ -55,7 +55,7 @@ namespace detail {
       read_setting(*saved, option.emplace());
     }
   };
-  if (options.solver == "bcfw") {
+  if (options.uses_bcfw()) {
     take(find_setting(learner, "schedule"), options.schedule);
     take(find_setting(job, "shards"), options.shards);
   }

@@ -19,6 +19,9 @@
 
 namespace hades {
 
+enum class SolverId { bcfw, cutting_plane, subgradient, perceptron, lbfgs };
+
+/// By SolverId.
 inline constexpr std::array<std::string_view, 5> solver_names{"bcfw", "cutting-plane",
                                                               "subgradient", "perceptron", "lbfgs"};
 inline constexpr std::array<std::string_view, 3> objective_names{"likelihood", "pseudolikelihood",
@@ -67,8 +70,18 @@ struct TrainingOptions {
 
   std::filesystem::path trace{};  ///< A CSV file to write, if not empty.
 
-  [[nodiscard]] bool uses_likelihood() const { return solver == "lbfgs"; }
-  [[nodiscard]] bool has_bound() const { return solver != "subgradient" && solver != "perceptron"; }
+  /// Throws an OptionError if `solver` names none.
+  [[nodiscard]] SolverId solver_id() const {
+    const auto name = std::ranges::find(solver_names, solver);
+    require<OptionError>(name != solver_names.end(), "unknown solver '", solver, "'");
+    return static_cast<SolverId>(name - solver_names.begin());
+  }
+
+  [[nodiscard]] bool uses_bcfw() const { return solver_id() == SolverId::bcfw; }
+  [[nodiscard]] bool uses_likelihood() const { return solver_id() == SolverId::lbfgs; }
+  [[nodiscard]] bool has_bound() const {
+    return solver_id() != SolverId::subgradient && solver_id() != SolverId::perceptron;
+  }
 
   [[nodiscard]] std::vector<double> lambdas_or(const TrainingDefaults& defaults) const {
     // Given its neighbours' labels a node is easy, so the same lambda would underfit its features.
@@ -89,7 +102,7 @@ struct TrainingOptions {
       stop.max_passes = 1e6;
     } else if (!has_bound()) {
       stop.max_passes = 20;
-    } else if (solver == "cutting-plane") {
+    } else if (solver_id() == SolverId::cutting_plane) {
       stop.max_passes *= 10;  // It steps once a pass.
     }
     stop.max_passes = max_passes.value_or(stop.max_passes);
@@ -147,19 +160,18 @@ struct TrainingOptions {
 
   /// Throws an OptionError for all that can be told without the data.
   void validate(const Group& group = {}) const {
-    require<OptionError>(std::ranges::count(solver_names, solver) == 1, "unknown solver '", solver,
-                         "'");
+    const SolverId id = solver_id();
     std::ranges::for_each(lambdas, detail::validate_lambda);
     require<OptionError>(lambdas.size() <= 1 || trace.empty(), "a trace needs a single lambda");
     require<OptionError>(has_bound() || !stopping({}).wants_gap(), "the ", solver,
                          " solver has no lower bound, so it cannot stop at a gap");
     const bool tunes_bcfw = schedule || textbook || sample_fraction || batch_size || cache_size;
     require<OptionError>(
-        solver == "bcfw" || !tunes_bcfw, "the ", solver,
+        uses_bcfw() || !tunes_bcfw, "the ", solver,
         " solver takes no schedule, textbook mode, sample fraction, batch size or cache size");
-    require<OptionError>(solver == "bcfw" || !(shards || merge || beta), "the ", solver,
+    require<OptionError>(uses_bcfw() || !(shards || merge || beta), "the ", solver,
                          " solver takes no shards, merge or beta");
-    require<OptionError>(solver != "cutting-plane" || start.empty(),
+    require<OptionError>(id != SolverId::cutting_plane || start.empty(),
                          "the cutting-plane solver cannot start from weights");
     sharding().validate(group);
     require<OptionError>(std::ranges::count(objective_names, objective) == 1, "the objective is '",

@@ -11,4 +11,9 @@ namespace hades::detail {
 template <class T>
 concept CompiledOnUse = std::is_void_v<T>;
 
+/// T, but unknown until `Use` is. Even in a template, a compiler works out at once the types of the
+/// expressions whose operands it knows, and those of Eigen are slow to work out.
+template <CompiledOnUse Use, class T>
+using OnUse = std::enable_if_t<std::is_void_v<Use>, T>;
+
 }  // namespace hades::detail

@@ -20,10 +20,10 @@ class MessagePart {
   template <class Value>
     requires(!std::is_array_v<Value>)
   MessagePart(const Value& value) {
-    if constexpr (std::is_scalar_v<Value> && sizeof value <= sizeof(Bytes)) {
-      hold(value);
-    } else if constexpr (std::is_function_v<Value>) {
+    if constexpr (std::is_function_v<Value>) {
       hold(&value);  // Such as std::hex.
+    } else if constexpr (std::is_scalar_v<Value> && sizeof value <= sizeof(Bytes)) {
+      hold(value);
     } else {
       hold(Reference<Value>{&value});
     }

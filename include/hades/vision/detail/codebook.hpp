@@ -22,15 +22,16 @@ struct Codebook {
 /// Calls visit(first, closeness) for batches of points, small enough to stay in the cache. Row i of
 /// `closeness` holds 2 <x, word> - |word|^2 for point x = first + i: |x|^2 less the squared
 /// distance.
-void compare_with_words(const Matrix<float>& points, const Matrix<float>& words,
-                        std::invocable<int, Matrix<float>&> auto&& visit) {
+template <class Scalar>
+void compare_with_words(const Matrix<Scalar>& points, const Matrix<Scalar>& words,
+                        std::invocable<int, Matrix<Scalar>&> auto&& visit) {
   constexpr int batch_size = 192;
   // A constant 1 after each point lets the product subtract the words' squared lengths.
-  Matrix<float> weights(words.columns() + 1, words.rows());
+  Matrix<Scalar> weights(words.columns() + 1, words.rows());
   weights.view().topRows(words.columns()) = 2 * words.view().transpose();
   weights.row(words.columns()) = -words.view().rowwise().squaredNorm();
-  Matrix<float> batch;
-  Matrix<float> closeness;
+  Matrix<Scalar> batch;
+  Matrix<Scalar> closeness;
   for (int first = 0; first < points.rows(); first += batch_size) {
     batch.assign(std::min(batch_size, points.rows() - first), weights.rows(), 1);
     batch.view().leftCols(points.columns()) = points.view().middleRows(first, batch.rows());
@@ -50,9 +51,9 @@ void compare_with_words(const Matrix<float>& points, const Matrix<float>& words,
 }
 
 /// One step of Lloyd's k-means. Returns the mean squared distance to the nearest old word.
-template <CompiledOnUse = void>
-double move_words(const Matrix<float>& points, Matrix<float>& words) {
-  Matrix<float> sums(words.rows(), words.columns());
+template <CompiledOnUse Use = void>
+double move_words(const OnUse<Use, Matrix<float>>& points, Matrix<float>& words) {
+  OnUse<Use, Matrix<float>> sums(words.rows(), words.columns());
   std::vector<float> counts(words.rows());
   double error = 0;
   compare_with_words(points, words, [&](int first, const Matrix<float>& closeness) {
@@ -98,11 +99,11 @@ template <CompiledOnUse = void>
 }
 
 /// A histogram of words per superpixel, which sums to 1. `pooling` is for the descriptors' grid.
-template <CompiledOnUse = void>
+template <CompiledOnUse Use = void>
 [[nodiscard]] Matrix<float> count_words(const Codebook& codebook, const FeatureMap& descriptors,
                                         const Pooling& pooling) {
   Matrix<float> histograms(pooling.superpixel_count(), codebook.words.rows());
-  const auto vote = [&](int first, Matrix<float>& closeness) {
+  const auto vote = [&](int first, OnUse<Use, Matrix<float>>& closeness) {
     for (int row = 0; row < closeness.rows(); ++row) {
       auto votes = closeness.row(row).array();
       votes = (votes - votes.maxCoeff() + codebook.softness).max(0.0F).square();

@@ -86,10 +86,10 @@ class PaddedPlane {
 }
 
 /// Blurs with the kernel (1, 2, 1) / 4 along both axes.
-template <CompiledOnUse = void>
-[[nodiscard]] FeatureMap blurred(FeatureMap map) {
+template <CompiledOnUse Use = void>
+[[nodiscard]] FeatureMap blurred(OnUse<Use, FeatureMap> map) {
   for (const int down : {0, 1}) {
-    const FeatureMap source = map;
+    const OnUse<Use, FeatureMap> source = map;
     for (int row = 0; row < map.rows; ++row) {
       for (int column = 0; column < map.columns; ++column) {
         map.cells.row(row * map.columns + column) =
@@ -106,13 +106,13 @@ inline constexpr int filter_count = 8;
 inline constexpr int orientation_count = 8;
 
 /// Rectified responses to edges, bars and spots of lightness, and to changes of hue.
-template <CompiledOnUse = void>
+template <CompiledOnUse Use = void>
 [[nodiscard]] FeatureMap filter_energies(const LabImage& lab, int side) {
-  const PaddedPlane light(lab[0]);
-  const PaddedPlane a(lab[1]);
-  const PaddedPlane b(lab[2]);
+  const OnUse<Use, PaddedPlane> light(lab[0]);
+  const OnUse<Use, PaddedPlane> a(lab[1]);
+  const OnUse<Use, PaddedPlane> b(lab[2]);
   return cell_means(lab[0], side, filter_count, [&](int row, Plane& out) {
-    const auto edge = [&](const PaddedPlane& plane, int down, int right) {
+    const auto edge = [&](const OnUse<Use, PaddedPlane>& plane, int down, int right) {
       return (plane.at(row, down, right) - plane.at(row, -down, -right)).abs();
     };
     const auto bar = [&](int down, int right) {
@@ -130,10 +130,10 @@ template <CompiledOnUse = void>
 }
 
 /// The gradient's magnitude, shared between the two nearest of eight directions.
-template <CompiledOnUse = void>
+template <CompiledOnUse Use = void>
 [[nodiscard]] FeatureMap orientation_energies(const Plane& plane, int side) {
-  const PaddedPlane padded(plane);
-  Plane work(3, plane.columns());
+  const OnUse<Use, PaddedPlane> padded(plane);
+  OnUse<Use, Plane> work(3, plane.columns());
   return cell_means(plane, side, orientation_count, [&](int row, Plane& out) {
     auto dx = work.row(0).array();
     auto dy = work.row(1).array();
@@ -176,9 +176,9 @@ inline constexpr int texture_channels = Pyramid::levels * filter_count + colour_
 inline constexpr int gradient_channels = 16 * orientation_count;
 
 /// Each cell's mean colour. Lightness counts less than hue, and faint hues are spread out.
-template <CompiledOnUse = void>
+template <CompiledOnUse Use = void>
 [[nodiscard]] FeatureMap colour_descriptors(const Pyramid& pyramid) {
-  const LabImage& lab = pyramid[Pyramid::levels - 1];
+  const OnUse<Use, LabImage>& lab = pyramid[Pyramid::levels - 1];
   return cell_means(lab[0], 1, colour_channels, [&](int row, Plane& out) {
     const auto a = lab[1].row(row).array();
     const auto b = lab[2].row(row).array();
@@ -189,9 +189,9 @@ template <CompiledOnUse = void>
 }
 
 /// The logarithms of a filter bank's local energies at three scales, then the colour.
-template <CompiledOnUse = void>
+template <CompiledOnUse Use = void>
 [[nodiscard]] FeatureMap texture_descriptors(const Pyramid& pyramid) {
-  FeatureMap map{pyramid.cell_rows(), pyramid.cell_columns(), {}};
+  OnUse<Use, FeatureMap> map{pyramid.cell_rows(), pyramid.cell_columns(), {}};
   map.cells.assign(map.rows * map.columns, texture_channels);
   for (int level = 0; level < Pyramid::levels; ++level) {
     map.cells.view().middleCols(Eigen::Index{level} * filter_count, filter_count) =
@@ -205,16 +205,18 @@ template <CompiledOnUse = void>
 
 /// Square roots of gradient orientation histograms in 4 x 4 bins around each cell, as in dense
 /// SIFT. A bin is 4 pixels wide at `scale` 0, and 8 pixels at 1. Flat areas fade to zero.
-template <CompiledOnUse = void>
+template <CompiledOnUse Use = void>
 [[nodiscard]] FeatureMap gradient_descriptors(const Pyramid& pyramid, int scale) {
   constexpr int directions = orientation_count;
-  FeatureMap bins = orientation_energies(pyramid[scale][0], descriptor_cell_side >> scale);
+  OnUse<Use, FeatureMap> bins =
+      orientation_energies(pyramid[scale][0], descriptor_cell_side >> scale);
   if (scale > 0) {
     bins = blurred(std::move(bins));
   }
   bins.cells.view() = bins.cells.view().array().sqrt();
 
-  FeatureMap map{bins.rows, bins.columns, Matrix<float>(bins.cells.rows(), gradient_channels)};
+  OnUse<Use, FeatureMap> map{bins.rows, bins.columns,
+                             Matrix<float>(bins.cells.rows(), gradient_channels)};
   const auto offset = [&](int bin) { return scale == 0 ? bin - 1 : 2 * bin - 3; };
   for (int cell = 0; cell < map.cells.rows(); ++cell) {
     const int row = cell / map.columns;

@@ -1,4 +1,4 @@
-// The choices that make a segmentation model, and the graph CRF that they lead to.
+// The graph CRF of a segmentation model.
 #pragma once
 
 #include <algorithm>
@@ -11,47 +11,13 @@
 #include <hades/inference/connected.hpp>
 #include <hades/io/legend.hpp>
 #include <hades/model/graph_crf.hpp>
-#include <hades/workflow/detail/loss_name.hpp>
 #include <hades/workflow/segmentation/detail/encoder.hpp>
+#include <hades/workflow/segmentation/options.hpp>
 
 namespace hades {
 
 using SegmentationDecoder = Connected<AnySolver<float>>;
 using SegmentationCrf = GraphCrf<SegmentationDecoder>;
-
-struct SegmentationOptions {
-  FeatureOptions features{};
-  /// What a wrong superpixel costs, besides its area. "hamming": 1. "normalized": 1 / their number.
-  /// "balanced": that, divided by its class's frequency.
-  std::string loss = "normalized";
-  bool bias = true;
-  bool unary_only = false;
-  /// Joins each region of the hierarchy to its parent, in place of each superpixel to its
-  /// neighbours, which makes inference exact.
-  bool tree = false;
-  /// Classes, by name or index, that form one piece at most in each image.
-  std::vector<std::string> connected{};
-  /// The decoder of training and prediction, as `AnySolver` names it. "cut" is exact, and
-  /// constrains the tables to favour agreement. "auto" is "cut" for two classes, else "bp".
-  std::string inference = "auto";
-
-  [[nodiscard]] AnySolver<> solver(int classes) const {
-    if (inference == "auto") {
-      return AnySolver<>(classes == 2 && !tree ? "cut" : "bp");
-    }
-    require<OptionError>(classes <= 2 || (inference != "cut" && inference != "qpbo"),
-                         "the inference method ", inference, " takes 2 classes, not ", classes);
-    return AnySolver<>(inference);
-  }
-
-  void validate(int classes = 2) const {
-    features.validate();
-    static_cast<void>(solver(classes));
-    require<OptionError>(!tree || connected.empty(),
-                         "a tree of regions cannot keep a class connected");
-    detail::validate_loss_name(loss);
-  }
-};
 
 namespace detail {
 

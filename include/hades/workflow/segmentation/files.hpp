@@ -20,17 +20,9 @@
 #include <hades/io/npy.hpp>
 #include <hades/vision/picture.hpp>
 #include <hades/workflow/detail/same_copies.hpp>
+#include <hades/workflow/segmentation/options.hpp>
 
 namespace hades {
-
-/// How a job finds and reads its files. None of it is kept in a model.
-struct ImageSources {
-  std::vector<std::filesystem::path> feature_maps{};  ///< Folders; see `attach_feature_maps`.
-  std::filesystem::path cache{};                      ///< A folder that keeps extracted features.
-  bool skip_unlabelled = false;  ///< Leave out, with a warning, any image that has no label file.
-  /// Called on the job's own thread.
-  std::function<void(const std::string&)> warn = [](const std::string&) {};
-};
 
 /// The feature maps must have these numbers of channels, if any are given.
 [[nodiscard]] inline Picture read_picture(const ImageFiles& files,

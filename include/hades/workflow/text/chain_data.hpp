@@ -6,16 +6,10 @@
 #include <vector>
 
 #include <hades/model/chain_crf.hpp>
+#include <hades/workflow/text/options.hpp>
 #include <hades/workflow/text/training_data.hpp>
 
 namespace hades {
-
-struct ChainDataOptions {
-  FormatOptions input{};
-  /// A weight for every (attribute, label) and (label, label) pair, not only for those seen in
-  /// training. SVMhmm files always get them all.
-  bool all_pairs = false;
-};
 
 namespace detail {
 

@@ -16,14 +16,9 @@
 #include <hades/io/feature_template.hpp>
 #include <hades/io/svmlight.hpp>
 #include <hades/workflow/text/detail/column_layout.hpp>
+#include <hades/workflow/text/options.hpp>
 
 namespace hades {
-
-struct FormatOptions {
-  std::string format{};  ///< svmhmm, conll, conllu or crfsuite; empty goes by the extension.
-  std::optional<int> label_column{};      ///< From 0. By default the last, and UPOS in CoNLL-U.
-  std::filesystem::path template_file{};  ///< Empty means `default_template`.
-};
 
 namespace detail {
 

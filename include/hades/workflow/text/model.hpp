@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <hades/io/container.hpp>
+#include <hades/workflow/detail/model_weights.hpp>
 #include <hades/workflow/text/detail/chain_tagger.hpp>
 #include <hades/workflow/text/detail/kind_traits.hpp>
 #include <hades/workflow/text/detail/model_file.hpp>
@@ -105,8 +106,7 @@ class TextModel {
         vocabulary_(std::move(vocabulary)),
         format_(std::move(format)),
         weights_(std::move(weights)) {
-    detail::validate_weights(weights_, problem_.dimension());
-    require(view(weights_).allFinite(), "a weight is not finite");
+    detail::validate_model_weights(problem_, weights_);
     if constexpr (is_chain) {
       if (detail::ChainTagger<>::suits(problem_)) {
         tagger_.emplace(problem_, weights_);

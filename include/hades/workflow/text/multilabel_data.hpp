@@ -9,11 +9,10 @@
 
 #include <hades/model/label_pairs.hpp>
 #include <hades/model/multilabel.hpp>
+#include <hades/workflow/text/options.hpp>
 #include <hades/workflow/text/training_data.hpp>
 
 namespace hades {
-
-enum class LabelPairs { none, tree, all };
 
 namespace detail {
 

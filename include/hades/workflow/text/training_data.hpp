@@ -20,20 +20,12 @@
 #include <hades/workflow/detail/same_copies.hpp>
 #include <hades/workflow/text/detail/raw_values.hpp>
 #include <hades/workflow/text/format.hpp>
+#include <hades/workflow/text/options.hpp>
 #include <hades/workflow/text/vocabulary.hpp>
 
 namespace hades {
 
 using Paths = std::vector<std::filesystem::path>;
-
-/// The choices that every model read from text files has.
-struct ModelOptions {
-  std::string loss = "hamming";  ///< "hamming", "normalized" or "balanced".
-  bool bias = true;
-  std::map<std::string, double> class_weights{};  ///< By label; they multiply the loss.
-  /// "auto" frees the features of their units, offsets and outliers; "none" takes them as they are.
-  std::string scale = "auto";
-};
 
 /// A problem, its training examples, and the names behind their numbers. In a group of several
 /// ranks each holds its share of the examples, and all else is the same on every rank.

@@ -74,7 +74,8 @@ struct ExampleIdentity {
     for (int index = 0; index < std::ssize(all); ++index) {
       require(saved_count == all.size() && all[index].visit_and_compare(archive),
               "the checkpoint was made on other data, features or losses: example ",
-              share.number(index), " differs", other_data_advice(archive.version()), start_afresh);
+              share.number(index), " differs", other_data_advice(archive.version()),
+              ". A build that rounds differently also learns other image features", start_afresh);
     }
   }
 

@@ -21,8 +21,9 @@ inline constexpr const char* start_afresh = "; to start afresh, remove it or nam
 
 /// What to add where a checkpoint of this version was made on other data.
 [[nodiscard]] constexpr const char* other_data_advice(int version) {
-  return version == 1 ? ". If the files are the same, hades 0.2.0, which made it, misread them"
-                      : "";
+  return version == 1
+             ? ". If the files are the same, hades 0.2.0, which made it, may have misread them"
+             : "";
 }
 
 struct SavedPart {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <span>
 #include <variant>
 #include <vector>
@@ -178,6 +179,8 @@ class BlockUpdate {
   [[nodiscard]] double estimated_gap() const { return estimated_gap_; }
 
  private:
+  static constexpr bool may_have_levels = !std::same_as<OracleOf<P>, OneLevelOracle<P>>;
+
   struct ExampleState {
     Block block;
     int visits = 0;
@@ -259,7 +262,7 @@ class BlockUpdate {
     require(candidate.loss >= 0, "a loss is ", candidate.loss, ", expected at least 0");
 
     Attempt attempt{.level = level, .hinge = candidate.hinge, .cost = use.work};
-    if (proposal.visit.finest > 0) {
+    if (may_have_levels && proposal.visit.finest > 0) {
       const double share = share_of(proposal.position);
       const Trial trial = block.try_step(decoder, candidate);
       const SparseVector& psi = block.psi_of(decoder, candidate);

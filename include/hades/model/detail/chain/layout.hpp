@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include <hades/core/detail/compiled_on_use.hpp>
 #include <hades/core/error.hpp>
 #include <hades/model/chain_options.hpp>
 #include <hades/model/detail/linear/label_scorer.hpp>
@@ -50,6 +51,7 @@ class ChainLayout {
   }
 
   /// One row of `scores` per token, first-position and last-position terms included.
+  template <CompiledOnUse = void>
   void score_emissions(Weights w, const Sequence& x, Matrix<double>& scores) const {
     const int length = x.length();
     scores.resize(length, labels());
@@ -62,6 +64,7 @@ class ChainLayout {
     add_end_scores(w, scores);
   }
 
+  template <CompiledOnUse = void>
   void add_end_scores(Weights w, Matrix<double>& scores) const {
     for_each_end(scores.rows(), [&](int position, int first_weight) {
       scores.row(position) += w.segment(first_weight, labels());

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include <hades/core/detail/compiled_on_use.hpp>
 #include <hades/model/detail/chain/layout.hpp>
 
 namespace hades::detail {
@@ -15,6 +16,7 @@ class ChainScores {
   explicit ChainScores(const ChainLayout& layout) : layout_(&layout) {}
 
   /// The arguments stay alive and unchanged until the next `bind`.
+  template <CompiledOnUse = void>
   void bind(Weights w, const Sequence& x) {
     row_maxima_.clear();
     layout_->score_emissions(w, x, emissions_);
@@ -36,6 +38,7 @@ class ChainScores {
   [[nodiscard]] Matrix<double>& emissions() { return emissions_; }
 
   /// The table [previous][label] of the step into `position`; valid until the next call.
+  template <CompiledOnUse = void>
   [[nodiscard]] const double* transitions(int position) {
     const std::span<const SparseEntry> features = input_->transitions.row(position);
     if (features.empty()) {
@@ -47,6 +50,7 @@ class ChainScores {
   }
 
   /// The largest entry in each row of that table; empty if the step has a table of its own.
+  template <CompiledOnUse = void>
   [[nodiscard]] std::span<const double> transition_maxima(int position) {
     if (!input_->transitions.row(position).empty()) {
       return {};
@@ -59,6 +63,7 @@ class ChainScores {
   }
 
   /// Throws if any score is not finite.
+  template <CompiledOnUse = void>
   void validate() {
     const std::size_t table_size = std::size_t{1} * labels() * labels();
     validate_scores(emissions_.values());

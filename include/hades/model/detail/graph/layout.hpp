@@ -50,12 +50,6 @@ class GraphLayout {
     return labels() * (row_width() + table * labels() + from_label) + to_label;
   }
 
-  /// The score of two labels on an edge, per unit of one of its features.
-  [[nodiscard]] double pair_score(Weights w, int type, int feature, int from_label,
-                                  int to_label) const {
-    return options_.pairwise_scale * w[pair_index(type, feature, from_label, to_label)];
-  }
-
   [[nodiscard]] std::vector<Sign> signs() const {
     if (!options_.attractive) {
       return {};

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/detail/compiled_on_use.hpp>
 #include <hades/core/error.hpp>
 #include <hades/core/feature_sink.hpp>
 #include <hades/core/probabilistic.hpp>
@@ -55,6 +56,7 @@ class LabelScorer {
   [[nodiscard]] int bias_index(int label) const { return bias_ ? sparse_.end() + label : -1; }
 
   /// Writes the score of each label.
+  template <CompiledOnUse = void>
   void score(Weights w, FeatureView x, double* scores) const {
     sparse_.score(w, x.sparse, bias_ ? w.data() + sparse_.end() : zeros_.data(), scores);
     if (dense_features_ > 0) {
@@ -102,10 +104,12 @@ class LabelScorer {
 
  private:
   /// The features are widened to double a stretch at a time, on the stack.
+  template <CompiledOnUse Use = void>
   void add_dense_scores(Weights w, std::span<const float> x, double* scores) const {
     constexpr int stretch = 1024;
     alignas(64) std::array<double, stretch> widened;
-    const Eigen::Map<const Matrix<double>::Dense> table(w.data(), labels_, dense_features_);
+    const OnUse<Use, Eigen::Map<const Matrix<double>::Dense>> table(w.data(), labels_,
+                                                                    dense_features_);
     for (int first = 0; first < dense_features_; first += stretch) {
       const int count = std::min(stretch, dense_features_ - first);
       std::copy_n(x.data() + first, count, widened.data());

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/detail/compiled_on_use.hpp>
 #include <hades/core/detail/label_panel.hpp>
 #include <hades/core/detail/prefetch.hpp>
 #include <hades/core/feature_sink.hpp>
@@ -59,6 +60,7 @@ class WeightTable {
 
   /// scores[label] = base[label] + the sum of entry.value * weight(entry.index, label).
   /// `base` and `scores` may be the same array.
+  template <CompiledOnUse = void>
   void score(Weights w, std::span<const SparseEntry> entries, const double* base,
              double* scores) const {
     if (pairs_) {

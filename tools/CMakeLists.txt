@@ -11,8 +11,6 @@ target_compile_definitions(hades_verbs PRIVATE HADES_VERSION="${PROJECT_VERSION}
 # The verbs instantiate the same templates, so they are one translation unit. Parsing stays apart:
 # it is no hot path, and CLI11 is slow to optimise.
 set_target_properties(hades_verbs PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-# g++ would otherwise let its heap double between collections, to 5 GB.
-target_compile_options(hades_verbs PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-expand=30>)
 set_source_files_properties(grammar.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -32,7 +32,7 @@ class ChainScores {
   }
 
   [[nodiscard]] int length() const { return emissions_.rows(); }
-  [[nodiscard]] int labels() const { return emissions_.columns(); }
+  [[nodiscard]] int labels() const { return layout_->labels(); }
 
   /// One row per token. Callers may add a loss or a mask.
   [[nodiscard]] Matrix<double>& emissions() { return emissions_; }

@@ -96,7 +96,7 @@ class Dictionary {
   };
 
   /// Names are short, so it reads whole words, the last of which may overlap the one before.
-  static std::uint32_t hash_of(std::string_view name) {
+  [[nodiscard, gnu::always_inline]] static std::uint32_t hash_of(std::string_view name) {
     constexpr std::size_t word_size = sizeof(std::uint64_t);
     const auto word_at = [&](std::size_t start) {
       std::uint64_t word = 0;

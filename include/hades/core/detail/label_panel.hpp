@@ -55,7 +55,8 @@ class LabelPanel {
 };
 
 /// Covers the labels [0, labels) with panels, and calls action(panel, its first label) for each.
-[[gnu::flatten]] void for_each_panel(int labels, auto&& action) {
+/// A call would cost as much as a short row does.
+[[gnu::flatten, gnu::always_inline]] inline void for_each_panel(int labels, auto&& action) {
   constexpr int widest = 32;
   for (int first = 0; first < labels; first += widest) {
     const int size = std::min(widest, labels - first);

@@ -1,6 +1,7 @@
 // Square tables of pair scores, in the forms that sum-product on probabilities reads and writes.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
@@ -12,9 +13,15 @@
 
 namespace hades::detail {
 
-/// A row of `padded_width(labels)` values.
+/// A padded row of at least a cache line, so that every row of a matrix starts on one.
+[[nodiscard]] constexpr int aligned_width(int labels) {
+  constexpr int doubles_per_line = 8;
+  return std::max(padded_width(labels), doubles_per_line);
+}
+
+/// A row of `aligned_width(labels)` values.
 template <std::floating_point Scalar>
-using PaddedRow = Eigen::Map<Eigen::ArrayX<Scalar>>;
+using PaddedRow = Eigen::Map<Eigen::ArrayX<Scalar>, Eigen::Aligned64>;
 
 template <std::floating_point Scalar>
 [[nodiscard]] PaddedRow<Scalar> padded_row(Matrix<Scalar>& rows, int index) {
@@ -33,7 +40,7 @@ struct FactorTable {
 
   /// Takes finite scores, and sets the counts to zero.
   void assign(int labels, std::invocable<int, int> auto&& score_of) {
-    scores.assign(labels, padded_width(labels));
+    scores.assign(labels, aligned_width(labels));
     for (int from = 0; from < labels; ++from) {
       for (int to = 0; to < labels; ++to) {
         scores(from, to) = score_of(from, to);
@@ -67,8 +74,9 @@ struct FactorTable {
 
 /// out = sum over i < count of factors[i * stride] * rows[i], for consecutive padded rows.
 template <std::floating_point Scalar>
-void combine_rows(const Scalar* factors, int stride, const Scalar* rows, int count,
-                  PaddedRow<Scalar> out) {
+[[gnu::always_inline]] inline void combine_rows(const Scalar* factors, int stride,
+                                                const Scalar* rows, int count,
+                                                PaddedRow<Scalar> out) {
   const std::ptrdiff_t width = out.size();
   for_each_panel(static_cast<int>(width), [&](auto sum, int first) {
     sum.clear();

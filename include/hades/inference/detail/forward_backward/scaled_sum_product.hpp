@@ -22,7 +22,7 @@ class ScaledSumProduct {
   using Row = PaddedRow<Scalar>;
   using Table = FactorTable<Scalar>;
 
-  explicit ScaledSumProduct(int labels) : labels_(labels), width_(padded_width(labels)) {}
+  explicit ScaledSumProduct(int labels) : labels_(labels), width_(aligned_width(labels)) {}
 
   [[nodiscard]] int labels() const { return labels_; }
   [[nodiscard]] int nodes() const { return scores_.rows(); }

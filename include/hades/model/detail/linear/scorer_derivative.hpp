@@ -58,7 +58,7 @@ class ScorerDerivative {
       add_to_rows(x.sparse, by_score.data(), labels, sparse_sum);
     }
     if (scorer_->bias()) {
-      PaddedRow<Scalar>(sum_.data() + sparse.end(), labels) += by_score.head(labels);
+      Eigen::ArrayX<Scalar>::Map(sum_.data() + sparse.end(), labels) += by_score.head(labels);
     }
   }
 

@@ -45,6 +45,17 @@ concept HasCost = requires(O& oracle, int level) {
   { oracle.cost(level) } -> std::convertible_to<double>;
 };
 
+/// Optional: raises the loss + score of `y`, an output of the bound example, by a cheap local
+/// search, or leaves it as it is. The solver starts it from the outputs that it already has.
+template <class O, class Output>
+concept HasImprove = requires(O& oracle, Output& y) { oracle.improve(y); };
+
+/// Optional: the work of one `improve`, in the unit of `cost`.
+template <class O>
+concept HasImproveCost = requires(O& oracle) {
+  { oracle.improve_cost() } -> std::convertible_to<double>;
+};
+
 /// Optional: adds phi(x, truth) - phi(x, y) for the `y` of the last `decode`, from what the oracle
 /// already holds, such as features summed per supernode.
 template <class O>

@@ -105,6 +105,13 @@ class Archive {
     return count;
   }
 
+  /// Passes over bytes that only the states of one earlier `version` have.
+  [[gnu::noinline]] void skip_in_version(int version, std::size_t bytes) {
+    for (char byte = 0; version == version_ && bytes > 0; --bytes) {
+      visit(byte);
+    }
+  }
+
   /// Refuses loaded state that no run can have left. `what` names the part.
   [[gnu::noinline]] void check(bool is_valid, const char* what) const {
     require(is_valid || !loading(), "damaged: ", what, " is out of range");

@@ -18,6 +18,7 @@ namespace hades {
 struct Progress {
   double seconds = 0;
   double passes = 0;
+  double work = 0;               ///< As in a Result.
   std::optional<double> primal;  ///< From the latest stopping check.
   std::span<const LevelUse> levels;
   std::function<std::vector<double>()> weights;  ///< What the learner would return now.

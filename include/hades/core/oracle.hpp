@@ -45,6 +45,11 @@ concept HasCost = requires(O& oracle, int level) {
   { oracle.cost(level) } -> std::convertible_to<double>;
 };
 
+/// Optional: with `static constexpr bool counts_multiply_adds = true`, the solver weighs `cost`
+/// against its own work. Otherwise it trusts only the ratios between levels.
+template <class O>
+concept CountsMultiplyAdds = HasCost<O> && O::counts_multiply_adds;
+
 /// Optional: raises the loss + score of `y`, an output of the bound example, by a cheap local
 /// search, or leaves it as it is. The solver starts it from the outputs that it already has.
 template <class O, class Output>

@@ -87,11 +87,14 @@ struct Result {
   /// Whether `primal` is a likelihood whose log Z is only estimated.
   bool approximate = false;
 
-  double passes = 0;   ///< Visits to examples, over their number.
+  double passes = 0;   ///< Visits that called the oracle's `decode`, over the number of examples.
   double seconds = 0;  ///< Optimisation and its stopping checks, without the observer.
 
   /// Finest level first, since examples may differ in their number of levels.
   std::vector<LevelUse> levels{};
+
+  /// All counted work, in units of a pass on the finest level.
+  double work = 0;
 
   [[nodiscard]] std::optional<double> gap() const {
     return dual ? std::optional(primal - *dual) : std::nullopt;
@@ -99,6 +102,11 @@ struct Result {
 
   void visit_state(Archive& archive) {
     archive(weights, termination, primal, dual, certified, approximate, passes, seconds, levels);
+    if (archive.version() == 1) {
+      work = passes;
+    } else {
+      archive(work);
+    }
     archive.check(!name_of(termination).empty(), "the reason for a run's end");
   }
 };

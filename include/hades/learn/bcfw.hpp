@@ -2,12 +2,16 @@
 #pragma once
 
 #include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
+#include <hades/learn/detail/bcfw/handover.hpp>
 #include <hades/learn/detail/bcfw/local_steps.hpp>
+#include <hades/learn/detail/bcfw/preparation.hpp>
 #include <hades/learn/detail/bcfw/run.hpp>
 #include <hades/learn/detail/learner.hpp>
+#include <hades/learn/working_sets.hpp>
 #include <hades/schedule/adaptive.hpp>
 #include <hades/schedule/composed.hpp>
 #include <hades/schedule/thesis.hpp>
@@ -36,8 +40,35 @@ class Bcfw : public detail::Learner<BcfwOptions, E> {
                              const Observer& observer = {}) const {
     return this->start(problem, examples, [&](const auto& data, BcfwOptions& options) {
       const double lambda = options.lambda;
-      detail::LocalSteps steps = make_steps(data, options, {&lambda, 1});
-      return detail::BcfwRun(data, options, steps).solve(observer, options.checkpoint);
+      const detail::Effort effort = settle(data, options, {&lambda, 1});
+      detail::LocalSteps steps(deal(data, options, effort, schedule_, dealing(options)), effort);
+      return detail::BcfwRun(data, options, effort, steps).solve(observer, options.checkpoint);
+    });
+  }
+
+  /// Starts from the working sets in `kept`, if it has any, and leaves this run's in their place.
+  template <StructuredProblem P>
+  [[nodiscard]] Result train(const P& problem, Examples<P> examples, WorkingSets<P>& kept,
+                             const Observer& observer = {}) const {
+    return this->start(problem, examples, [&](const auto& data, BcfwOptions& options) {
+      const double lambda = options.lambda;
+      const detail::Effort effort = settle(data, options, {&lambda, 1});
+      const auto run_with = [&]<class Block>(std::type_identity<Block> /*form*/) {
+        auto sets = detail::deal<Block>(data, options, effort, schedule_, dealing(options));
+        auto& set = static_cast<detail::ExampleSetOf<P, S, E, Block>&>(*sets.front());
+        detail::LocalSteps steps(std::move(sets), effort);
+        detail::BcfwRun run(data, options, effort, steps);
+        if (!kept.sets.empty()) {
+          detail::validate_lambda(kept.lambda);
+          detail::validate_weights(kept.weights, data.dimension());
+          run.start_from(kept.weights,
+                         [&](detail::DualPoint& point) { take_over(kept, set, point); });
+        }
+        Result result = run.solve(observer, options.checkpoint);
+        kept = hand_over(set, result.weights, lambda);
+        return result;
+      };
+      return detail::with_block_type<P>(effort.keeps_features(), run_with);
     });
   }
 
@@ -48,19 +79,25 @@ class Bcfw : public detail::Learner<BcfwOptions, E> {
                                                const std::vector<double>& lambdas,
                                                const Observer& observer = {}) const {
     return this->start(problem, examples, [&](const auto& data, BcfwOptions& options) {
-      detail::LocalSteps steps = make_steps(data, options, lambdas);
-      return detail::BcfwRun(data, options, steps).solve_path(lambdas, observer);
+      const detail::Effort effort = settle(data, options, lambdas);
+      detail::LocalSteps steps(deal(data, options, effort, schedule_, dealing(options)), effort);
+      return detail::BcfwRun(data, options, effort, steps).solve_path(lambdas, observer);
     });
   }
 
  private:
   template <StructuredProblem P>
-  detail::LocalSteps make_steps(const detail::TrainingSetOf<P, E>& data, BcfwOptions& options,
-                                std::span<const double> lambdas) const {
-    detail::prepare_run(data, options, lambdas, schedule_,
-                        [](detail::RunDescription& run) { run.text("solver", "bcfw"); });
-    return detail::LocalSteps(
-        detail::deal(data, options, schedule_, {.round_fraction = options.sample_fraction}));
+  detail::Effort settle(const detail::TrainingSetOf<P, E>& data, BcfwOptions& options,
+                        std::span<const double> lambdas) const {
+    return detail::settle(data, options, lambdas, circumstances_of(data, schedule_),
+                          [&](detail::RunDescription& run) {
+                            run.text("solver", "bcfw");
+                            describe_schedule(run, schedule_);
+                          });
+  }
+
+  static detail::Dealing dealing(const BcfwOptions& options) {
+    return {.round_fraction = options.sample_fraction};
   }
 
   S schedule_;

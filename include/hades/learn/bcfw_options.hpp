@@ -15,6 +15,8 @@ namespace hades {
 /// All but `lambda` and `signs` change how the objective is solved, never the objective. None
 /// depends on the machine: the same options give the same bits on any number of threads.
 struct BcfwOptions {
+  static constexpr int automatic = -1;
+
   double lambda = 0.01;
   Stopping stop{};
   std::uint64_t seed = 0;
@@ -24,18 +26,21 @@ struct BcfwOptions {
   double sample_fraction = 1;  ///< The share of the examples that one round visits.
   Averaging averaging = Averaging::recent;
 
-  /// Examples decoded at the same weights, and so the most threads that can help. 0 means 16, or
-  /// an eighth of the examples if that is fewer.
+  /// Examples decoded at the same weights, and so the most threads that can help. 0 means all of
+  /// them if there are fewer than 16, and otherwise an eighth of them, up to 16.
   int batch_size = 0;
-  /// Past outputs kept per example, between which steps move mass. With 0, steps are plain.
-  /// Where the oracle has `value`, any other size keeps just the outputs that have mass.
-  int cache_size = 6;
+  /// The outputs in an example's working set, between which steps move mass. With 0, steps are
+  /// plain. Where the oracle has `value`, any other number keeps just the outputs that have mass.
+  /// `automatic` is 6, and up to 500 where examples are few or the oracle is costly.
+  int cache_size = automatic;
+  /// The bytes up to which automatic working sets may grow beyond 6 outputs, over all examples.
+  double memory_budget = 1e9;
   /// Whether the blocks solve a stiffer problem around a centre that moves after each pass. It
   /// saves most of the passes that a small lambda would cost. It starts, and `averaging` with it,
   /// once the examples are seen to share features.
   bool proximal = true;
-  /// Whether a visit skips the oracle when a cached output promises enough.
-  bool reuse_outputs = false;
+  /// Whether visits may step within the working sets, without decoding.
+  bool reuse_outputs = true;
   /// Whether an oracle with a Memory resumes from each example's last visit.
   bool warm_decoding = true;
   /// Whether to measure `LevelUse::seconds`.
@@ -65,8 +70,11 @@ struct BcfwOptions {
     require<OptionError>(sample_fraction > 0 && sample_fraction <= 1,
                          "the sample fraction must be in (0, 1], not ", sample_fraction);
     detail::validate_batch_size(batch_size);
-    require<OptionError>(cache_size >= 0 && cache_size <= 1000,
-                         "the cache size must be from 0 to 1000, not ", cache_size);
+    require<OptionError>(cache_size >= automatic && cache_size <= 1000,
+                         "the cache size must be from 0 to 1000, or -1 for automatic, not ",
+                         cache_size);
+    require<OptionError>(memory_budget >= 0, "the memory budget must be at least 0, not ",
+                         memory_budget);
     require<OptionError>(start.empty() || proximal,
                          "textbook BCFW has no proximal term, so it cannot start from weights");
   }
@@ -84,6 +92,7 @@ struct BcfwOptions {
     run.tuning("averaging", averaging, usual.averaging);
     run.tuning("batch size", batch_size, usual.batch_size);
     run.tuning("cache size", cache_size, usual.cache_size);
+    run.tuning("memory budget", memory_budget, usual.memory_budget);
     run.tuning("reuse of outputs", reuse_outputs, usual.reuse_outputs);
     run.tuning("warm decoding", warm_decoding, usual.warm_decoding);
   }

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include <hades/learn/detail/bcfw/preparation.hpp>
 #include <hades/learn/detail/bcfw/run.hpp>
 #include <hades/learn/detail/learner.hpp>
 #include <hades/learn/detail/sharded/sharded_steps.hpp>
@@ -46,16 +47,20 @@ class CoDBcfw : public detail::Learner<BcfwOptions, E> {
                                                const Observer& observer = {}) const {
     return this->start(problem, examples, [&](const auto& data, BcfwOptions& options) {
       Sharding sharding = sharding_;
-      detail::prepare_run(data, options, lambdas, schedule_, [&](detail::RunDescription& run) {
+      detail::Circumstances given = circumstances_of(data, schedule_);
+      given.is_sharded = true;
+      const auto describe = [&](detail::RunDescription& run) {
         run.text("solver", "codbcfw");
         sharding.describe(run, data.group());
         sharding.validate(data.group());
-      });
+        describe_schedule(run, schedule_);
+      };
+      const detail::Effort effort = settle(data, options, lambdas, std::move(given), describe);
       detail::ExampleSets shards =
-          detail::deal(data, options, schedule_, detail::dealing_for(sharding, data.group()));
+          deal(data, options, effort, schedule_, detail::dealing_for(sharding, data.group()));
       detail::ShardedSteps<> steps(data, options, sharding, std::move(shards),
                                    [&] { return detail::work_of_a_pass(data); });
-      return detail::BcfwRun(data, options, steps).solve_path(lambdas, observer);
+      return detail::BcfwRun(data, options, effort, steps).solve_path(lambdas, observer);
     });
   }
 

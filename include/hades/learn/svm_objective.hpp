@@ -24,6 +24,16 @@ struct Primal {
 
 namespace detail {
 
+/// An example's term, before its weight, from the hinge, the excess and the loss of what the oracle
+/// found. The truth, whose hinge is 0, is always a candidate, so an oracle whose own bound rules it
+/// out has proved nothing.
+[[nodiscard]] inline Primal term_of(double hinge, double excess, double loss) {
+  constexpr double rounding = 1e-4;  // Of an oracle that sums in single precision.
+  require(excess >= 0, "the oracle returned an excess of ", excess, ", expected at least 0");
+  const bool refuted = hinge + excess < -rounding * (1 + std::abs(loss));
+  return {std::max(0.0, hinge), refuted ? unknown_excess : std::max(0.0, hinge + excess)};
+}
+
 /// The regulariser plus the mean of all ranks' terms.
 [[nodiscard]] inline Primal add_up(const std::vector<Primal>& terms, double regulariser,
                                    const Group& group) {
@@ -51,13 +61,8 @@ template <StructuredProblem P, Executor E = Serial>
     if (example.weight > 0) {
       auto& decoder = decoders[worker];
       const double excess = decoder.decode(decoder.bind(w, example));
-      const double hinge = decoder.hinge();
-      require(excess >= 0, "the oracle returned an excess of ", excess, ", expected at least 0");
-      // The truth, whose hinge is 0, is always a candidate. An oracle whose own bound rules it out
-      // has proved nothing.
-      const bool refuted = hinge + excess < -1e-4 * (1 + std::abs(decoder.loss()));
-      const double bound = refuted ? unknown_excess : std::max(0.0, hinge + excess);
-      terms[index] = {example.weight * std::max(0.0, hinge), example.weight * bound};
+      const Primal term = detail::term_of(decoder.hinge(), excess, decoder.loss());
+      terms[index] = {example.weight * term.found, example.weight * term.bound};
     }
   });
   return detail::add_up(terms, lambda / 2 * w.squaredNorm(), detail::group_of(executor));

@@ -26,8 +26,16 @@ struct TraceRow {
   std::optional<double> dual;
   std::optional<double> accuracy;
   std::vector<LevelUse> levels;  ///< Totals so far, finest first.
+  double work = 0;               ///< As in a Result.
 
-  void visit_state(Archive& archive) { archive(seconds, passes, primal, dual, accuracy, levels); }
+  void visit_state(Archive& archive) {
+    archive(seconds, passes, primal, dual, accuracy, levels);
+    if (archive.version() == 1) {
+      work = passes;
+    } else {
+      archive(work);
+    }
+  }
 };
 
 using Trace = std::vector<TraceRow>;
@@ -62,7 +70,7 @@ class Tracer {
   void operator()(const Progress& progress) {
     seconds_ = progress.seconds;
     if (timer_.is_due(progress)) {
-      add_row(progress.weights(), progress.passes, progress.dual(), progress.levels);
+      add_row(progress.weights(), progress.passes, progress.work, progress.dual(), progress.levels);
     }
   }
 
@@ -71,17 +79,18 @@ class Tracer {
 
   /// The rows, with a last one for the weights that the run returned.
   [[nodiscard]] Trace finish(const Result& result) {
-    if (rows_.empty() || rows_.back().passes < result.passes) {
-      add_row(result.weights, result.passes, result.dual, result.levels);
+    if (rows_.empty() || rows_.back().work < result.work) {
+      add_row(result.weights, result.passes, result.work, result.dual, result.levels);
     }
     return std::move(rows_);
   }
 
  private:
-  void add_row(Weights w, double passes, std::optional<double> dual,
+  void add_row(Weights w, double passes, double work, std::optional<double> dual,
                std::span<const LevelUse> levels) {
     const auto accuracy = accuracy_ ? std::optional(accuracy_(w)) : std::nullopt;
-    rows_.push_back({seconds_, passes, primal_(w), dual, accuracy, {levels.begin(), levels.end()}});
+    rows_.push_back(
+        {seconds_, passes, primal_(w), dual, accuracy, {levels.begin(), levels.end()}, work});
   }
 
   Measure primal_;
@@ -96,7 +105,7 @@ inline constexpr std::string_view trace_columns = "seconds,passes,primal,dual,ac
 }  // namespace detail
 
 /// Columns: seconds, passes, primal, dual, accuracy, and the oracle calls so far on each level,
-/// counted from the finest. A figure that is missing is an empty field.
+/// counted from the finest, and the work. A figure that is missing is an empty field.
 [[nodiscard]] inline std::string trace_csv(const Trace& trace) {
   const auto field = [](std::optional<double> value) {
     return value ? concatenate(',', std::setprecision(12), *value) : std::string(",");
@@ -106,12 +115,14 @@ inline constexpr std::string_view trace_columns = "seconds,passes,primal,dual,ac
   for (std::size_t depth = 0; depth < levels; ++depth) {
     csv += concatenate(",calls_at_depth_", depth);
   }
+  csv += ",work";
   for (const TraceRow& row : trace) {
     csv += concatenate('\n', row.seconds, field(row.passes), field(row.primal), field(row.dual),
                        field(row.accuracy));
     for (std::size_t depth = 0; depth < levels; ++depth) {
       csv += concatenate(',', depth < row.levels.size() ? row.levels[depth].calls : 0);
     }
+    csv += field(row.work);
   }
   return csv + '\n';
 }

@@ -23,6 +23,8 @@ class ChainCrf {
 
   class Oracle {
    public:
+    static constexpr bool counts_multiply_adds = true;
+
     explicit Oracle(const ChainCrf& model) : model_(&model), scores_(model.layout_) {}
 
     /// The loss is the cost of every token, less that of the right ones: one entry a token.
@@ -45,6 +47,7 @@ class ChainCrf {
     }
 
     [[nodiscard]] double value(const Output& y) const { return largest_loss_ + scores_.total(y); }
+    [[nodiscard]] double cost(int /*level*/) const { return scores_.cost(); }
 
    private:
     const ChainCrf* model_;

@@ -32,10 +32,13 @@ class Multiclass {
 
   class Oracle {
    public:
+    static constexpr bool counts_multiply_adds = true;
+
     explicit Oracle(const Multiclass& model) : model_(&model), values_(model.labels()) {}
 
     template <detail::CompiledOnUse = void>
     int bind(Weights w, const Features& x, int truth) {
+      input_ = &x;
       model_->scorer_.score(w, x, values_.data());
       model_->add_losses(truth, values_);
       return 1;
@@ -47,9 +50,11 @@ class Multiclass {
     }
 
     [[nodiscard]] double value(int y) const { return values_[y]; }
+    [[nodiscard]] double cost(int /*level*/) const { return model_->scorer_.cost(*input_); }
 
    private:
     const Multiclass* model_;
+    const Features* input_ = nullptr;
     std::vector<double> values_;
   };
 

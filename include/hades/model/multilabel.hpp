@@ -36,11 +36,14 @@ class Multilabel {
 
   class Oracle {
    public:
+    static constexpr bool counts_multiply_adds = true;
+
     explicit Oracle(const Multilabel& model) : model_(&model), gains_(model.labels()) {}
 
     /// Measures each label's gain against the empty set, whose loss is that of missing everything.
     template <detail::CompiledOnUse = void>
     int bind(Weights w, const Features& x, const Output& truth) {
+      input_ = &x;
       model_->scorer_.score(w, x, gains_.data());
       pair_gains_ = w.data() + model_->scorer_.end();
       empty_value_ = 0;
@@ -68,8 +71,14 @@ class Multilabel {
       return sum;
     }
 
+    [[nodiscard]] double cost(int /*level*/) const {
+      constexpr double per_pair = 1000;
+      return model_->scorer_.cost(*input_) + per_pair * model_->pairs_.size();
+    }
+
    private:
     const Multilabel* model_;
+    const Features* input_ = nullptr;
     std::vector<double> gains_;
     const double* pair_gains_ = nullptr;
     double empty_value_ = 0;

@@ -34,6 +34,10 @@ struct Composed {
     return left + (left.empty() || right.empty() ? "" : "+") + right;
   }
 
+  [[nodiscard]] detail::LevelChoice level_choice() const {
+    return std::max(detail::level_choice_of(first), detail::level_choice_of(second));
+  }
+
   void validate() const {
     detail::validate_schedule(first);
     detail::validate_schedule(second);

@@ -28,6 +28,9 @@ struct Optional {
   std::optional<SharingForm<S>> schedule;
 
   [[nodiscard]] std::string name() const { return schedule ? schedule_name(*schedule) : ""; }
+  [[nodiscard]] LevelChoice level_choice() const {
+    return schedule ? level_choice_of(*schedule) : LevelChoice::schedule;
+  }
 
   int first_level(const Shared& shared, const State& state, const Visit& visit) const {
     return schedule ? schedule->first_level(shared, state, visit) : 0;

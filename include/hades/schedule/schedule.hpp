@@ -17,6 +17,7 @@ struct Visit {
   int number = 0;   ///< Earlier visits to this example.
   int finest = 0;   ///< Its finest level; 0 is the coarsest.
   double draw = 0;  ///< A seeded random number in [0, 1).
+  int advised = 0;  ///< The level from which the solver expects most, if `Adaptive` takes part.
 };
 
 /// What decoding one level gave.
@@ -64,6 +65,9 @@ concept Schedule =
     std::copyable<S> && std::semiregular<typename S::State> &&
     ((HasConstFirstLevel<S> && HasConstAccepts<S> && HasConstRecord<S>) || SharingSchedule<S>);
 
+struct Flat;
+struct Adaptive;
+
 namespace detail {
 
 /// A schedule's optional `name()`, with its parameters. A checkpoint resumes only under the same.
@@ -75,6 +79,29 @@ template <Schedule S>
     return "unnamed";
   }
 }
+
+/// Who picks a visit's levels. Of two composed schedules, the later in this list counts.
+enum class LevelChoice {
+  schedule,  ///< It may do anything, so the solver asks it on every visit.
+  solver,    ///< The solver weighs the levels and a local search against each other.
+  finest,    ///< There is nothing to pick.
+};
+
+template <Schedule S>
+[[nodiscard]] LevelChoice level_choice_of(const S& schedule) {
+  if constexpr (std::same_as<S, Flat>) {
+    return LevelChoice::finest;
+  } else if constexpr (requires { schedule.level_choice(); }) {
+    return schedule.level_choice();
+  } else {
+    return LevelChoice::schedule;
+  }
+}
+
+/// Whether an Attempt needs its step, gain and fingerprint. A type that derives from these may read
+/// them.
+template <Schedule S>
+inline constexpr bool reads_attempts = !std::same_as<S, Flat> && !std::same_as<S, Adaptive>;
 
 /// Calls a schedule's optional `validate()`, which throws if its parameters make no sense.
 template <Schedule S>
@@ -93,6 +120,7 @@ struct Sharing {
   S schedule;
 
   [[nodiscard]] std::string name() const { return schedule_name(schedule); }
+  [[nodiscard]] LevelChoice level_choice() const { return level_choice_of(schedule); }
   void validate() const { validate_schedule(schedule); }
 
   int first_level(const Shared& /*shared*/, const State& state, const Visit& visit) const {

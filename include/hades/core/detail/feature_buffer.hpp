@@ -53,6 +53,17 @@ class FeatureBuffer {
     footprint_.listed.clear();
   }
 
+  /// As `take`, for a vector that will be read many times. If its single entries fill a third of
+  /// the dimension it becomes one run, which takes about as much memory and needs no indices.
+  void take_for_keeping(SparseVector& vector) {
+    take(vector);
+    if (3 * std::ssize(vector.singles) > dimension_) {
+      sink().add(vector);
+      footprint_.runs.push_back({0, dimension_});
+      take(vector);
+    }
+  }
+
  private:
   void join_runs(std::vector<Run>& joined) {
     std::ranges::sort(footprint_.runs, {}, &Run::start);

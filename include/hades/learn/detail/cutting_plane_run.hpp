@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include <hades/core/detail/feature_buffer.hpp>
@@ -70,7 +71,10 @@ class WholeSetDecoder {
 
   [[nodiscard]] double loss() const { return loss_; }
 
+  static constexpr bool can_improve = false;
   FeatureBuffer buffer;
+  SimplexSolver simplex;
+  std::monostate output;
   Weights weights;
 
  private:
@@ -97,12 +101,13 @@ class CuttingPlaneRun {
   CuttingPlaneRun(const TrainingSet& data, const Differences& differences,
                   CuttingPlaneOptions& options)
       : data_(data),
+        differences_(differences),
         options_(options),
         iterate_(data.dimension(), Averaging::none, data.signs_with(options.signs)),
         decoder_(data, differences),
         best_(iterate_.average()) {
     decoder_.weights = iterate_.weights();
-    bundle_.start();
+    bundle_.start_at({});
     options.checkpoint = options.checkpoint.for_run(data.group(), [&](RunDescription& run) {
       run.text("solver", "cutting-plane");
       data.describe(run);
@@ -121,7 +126,7 @@ class CuttingPlaneRun {
     while (monitor.running()) {
       check_gap(monitor);
       monitor.advance(passes_);
-      bundle_.prune(decoder_, options_.max_planes);
+      bundle_.prune(decoder_, {options_.max_planes, options_.max_planes});
       if (monitor.running()) {
         bundle_.compute_hinges(decoder_);
         decoder_.sweep(monitor);
@@ -138,7 +143,9 @@ class CuttingPlaneRun {
     return options_.lambda / 2 * iterate_.weights().squaredNorm();
   }
   [[nodiscard]] double dual() const { return loss_term_ - regulariser(); }
-  [[nodiscard]] Result measure() const { return data_.measure(best_, dual(), options_.lambda); }
+  [[nodiscard]] Result measure() const {
+    return differences_.measure(best_, dual(), options_.lambda);
+  }
 
   void add_plane() {
     const double lambda = options_.lambda;
@@ -174,12 +181,15 @@ class CuttingPlaneRun {
     bundle_.visit_state(archive, decoder_);
   }
 
+  using Bundle = FeatureBlock<std::monostate>;
+
   const TrainingSet& data_;
+  const Differences& differences_;
   const CuttingPlaneOptions& options_;
   Iterate iterate_;
   WholeSetDecoder<Use> decoder_;
-  FeatureBlock bundle_;
-  FeatureBlock::Candidate plane_;
+  Bundle bundle_;
+  Bundle::Candidate plane_;
   Direction direction_;
   std::vector<double> best_;
   double best_primal_ = std::numeric_limits<double>::infinity();

@@ -7,6 +7,7 @@
 #include <hades/core/detail/feature_buffer.hpp>
 #include <hades/core/problem.hpp>
 #include <hades/learn/detail/per_worker.hpp>
+#include <hades/learn/detail/simplex_solver.hpp>
 
 namespace hades::detail {
 
@@ -19,32 +20,57 @@ inline void require_finite(double hinge) {
 /// Aligned so that two threads' workspaces never share a cache line.
 template <StructuredProblem P, class Oracle = OracleOf<P>>
 struct alignas(128) Decoder {
+  static constexpr bool can_improve = HasImprove<Oracle, OutputOf<P>>;
+
   Decoder(const P& problem, Oracle oracle)
       : problem(&problem),
         oracle(std::move(oracle)),
         buffer(static_cast<int>(problem.dimension())) {}
 
+  /// Enough for all that does not call the oracle.
+  void look_at(Weights w, const ExampleOf<P>& shown) {
+    weights = w;
+    example = &shown;
+  }
+
   /// Returns the finest level. `warm_start` is the oracle's Memory and an effort, or nothing.
   int bind(Weights w, const ExampleOf<P>& bound, auto&&... warm_start) {
-    weights = w;
-    example = &bound;
+    look_at(w, bound);
     const int levels = static_cast<int>(oracle.bind(w, bound.input, bound.truth, warm_start...));
     require(levels >= 1, "the oracle has ", levels, " levels, expected at least 1");
     return levels - 1;
   }
 
   /// Decodes into `output`, and returns the oracle's bound on what it missed.
-  double decode(int level) { return oracle.decode(level, output); }
+  double decode(int level) {
+    output_is_decoded = true;
+    return oracle.decode(level, output);
+  }
+
+  /// Takes `y` as the output, in place of a decoded one.
+  void put(const OutputOf<P>& y) {
+    output = y;
+    output_is_decoded = false;
+  }
+
+  void improve()
+    requires can_improve
+  {
+    output_is_decoded = false;
+    oracle.improve(output);
+  }
 
   [[nodiscard]] double loss() const { return problem->loss(example->truth, output); }
 
   /// Adds psi of the output that was just decoded.
   void add_difference(FeatureSink out) {
     if constexpr (HasAddDecodedDifference<Oracle>) {
-      oracle.add_decoded_difference(out);
-    } else {
-      add_feature_difference(*problem, example->input, example->truth, output, out);
+      if (output_is_decoded) {
+        oracle.add_decoded_difference(out);
+        return;
+      }
     }
+    add_feature_difference(*problem, example->input, example->truth, output, out);
   }
 
   /// Sets `features` to phi(x, y) for the bound example.
@@ -85,7 +111,9 @@ struct alignas(128) Decoder {
   Oracle oracle;
   FeatureBuffer buffer;
   SparseVector scratch;
+  SimplexSolver simplex;
   OutputOf<P> output{};
+  bool output_is_decoded = false;
   Weights weights;
   const ExampleOf<P>* example = nullptr;
 };

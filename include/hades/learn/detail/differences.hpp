@@ -2,6 +2,10 @@
 // that find them, without the problem's type.
 #pragma once
 
+#include <optional>
+#include <utility>
+#include <vector>
+
 #include <hades/core/detail/function_ref.hpp>
 #include <hades/learn/detail/training_set.hpp>
 
@@ -23,8 +27,21 @@ class Differences {
   /// Sets `psi` for an example of this rank, and returns the loss of its output.
   virtual double find(int example, int worker, Weights w, SparseVector& psi) const = 0;
 
+  /// The result for `weights`: their primal as a structured SVM, and whether that is proved.
+  [[nodiscard]] Result measure(std::vector<double> weights, std::optional<double> dual,
+                               double lambda) const {
+    const Primal primal = evaluate(weights, lambda);
+    return {.weights = std::move(weights),
+            .primal = primal.reported(),
+            .dual = dual,
+            .certified = primal.certified()};
+  }
+
  protected:
   ~Differences() = default;
+
+ private:
+  [[nodiscard]] virtual Primal evaluate(Weights w, double lambda) const = 0;
 };
 
 template <Rival rival, StructuredProblem P, Executor E>
@@ -50,6 +67,10 @@ class DifferencesOf final : public Differences {
   }
 
  private:
+  [[nodiscard]] Primal evaluate(Weights w, double lambda) const override {
+    return evaluate_primal(data_.problem, data_.examples, w, lambda, data_.executor);
+  }
+
   double find(const ExampleOf<P>& example, Decoder<P>& decoder, Weights w,
               SparseVector& psi) const {
     if constexpr (rival == Rival::most_violated) {

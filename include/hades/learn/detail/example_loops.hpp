@@ -20,18 +20,25 @@ decltype(auto) for_example(int index, Action&& action) {
   return blaming(action, "example ", index);
 }
 
-/// Calls task(example, worker) for each of `count` examples, in chunks that spare the executor.
-/// An error counts the examples of all ranks.
+/// Calls task(index, worker) for each index below `count`, in chunks that spare the executor.
 template <Executor E>
-void for_each_example(const E& executor, int count, FunctionRef<void(int, int)> task) {
+void for_each_in_chunks(const E& executor, int count, FunctionRef<void(int, int)> task) {
   constexpr int chunks_per_worker = 64;
   const int chunk_size = std::max(1, count / (chunks_per_worker * executor.workers()));
-  const Share share = group_of(executor).share();
   executor.for_each((count + chunk_size - 1) / chunk_size, [&](int chunk, int worker) {
     const int end = std::min(count, (chunk + 1) * chunk_size);
     for (int index = chunk * chunk_size; index < end; ++index) {
-      for_example(share.number(index), [&] { task(index, worker); });
+      task(index, worker);
     }
+  });
+}
+
+/// The same for `count` examples. An error counts the examples of all ranks.
+template <Executor E>
+void for_each_example(const E& executor, int count, FunctionRef<void(int, int)> task) {
+  const Share share = group_of(executor).share();
+  for_each_in_chunks(executor, count, [&](int index, int worker) {
+    for_example(share.number(index), [&] { task(index, worker); });
   });
 }
 

@@ -106,8 +106,12 @@ class Iterate {
     if (!lag_.empty() && steps_ > 0) {
       view(average) -= view(lag_) / total_weight_;
     }
-    project(average, signs_);
-    return average;
+    return projected(std::move(average));
+  }
+
+  [[nodiscard]] std::vector<double> projected(std::vector<double> values) const {
+    project(values, signs_);
+    return values;
   }
 
   [[nodiscard]] Averaging averaging() const { return averaging_; }

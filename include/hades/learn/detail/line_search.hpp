@@ -1,10 +1,5 @@
-// Concave quadratics over a segment and over the probability simplex.
+// A concave quadratic over a segment.
 #pragma once
-
-#include <algorithm>
-#include <span>
-
-#include <hades/core/matrix.hpp>
 
 namespace hades::detail {
 
@@ -22,36 +17,9 @@ struct LineSearch {
   }
 };
 
-/// Raises <alpha, b> - scale / 2 * alpha' gram alpha by moving mass between two corners at a time.
-/// `gradient` holds b - scale * gram * alpha on entry and on return. It stops when no corner's
-/// gradient exceeds that of a corner with mass by `tolerance`.
-inline void maximise_on_simplex(const Matrix<double>& gram, double scale, std::span<double> alpha,
-                                std::span<double> gradient, double tolerance, int max_moves) {
-  const int count = static_cast<int>(alpha.size());
-  for (int move = 0; move < max_moves; ++move) {
-    const auto to = static_cast<int>(std::ranges::max_element(gradient) - gradient.begin());
-    int from = -1;
-    LineSearch best(0, 0, 0);
-    for (int corner = 0; corner < count; ++corner) {
-      const double slope = gradient[to] - gradient[corner];
-      if (alpha[corner] > 0 && slope > tolerance) {
-        const double distance = gram(to, to) - 2 * gram(to, corner) + gram(corner, corner);
-        const LineSearch search(slope, scale * distance, alpha[corner]);
-        if (search.gain > best.gain) {
-          best = search;
-          from = corner;
-        }
-      }
-    }
-    if (from < 0) {
-      return;
-    }
-    alpha[to] += best.step;
-    alpha[from] -= best.step;
-    for (int corner = 0; corner < count; ++corner) {
-      gradient[corner] -= scale * best.step * (gram(to, corner) - gram(from, corner));
-    }
-  }
+/// mass + step * change, and exactly 0 where the step was cut to empty that mass.
+[[nodiscard]] inline double after_step(double mass, double change, double step) {
+  return change < 0 && step >= mass / -change ? 0 : mass + step * change;
 }
 
 }  // namespace hades::detail

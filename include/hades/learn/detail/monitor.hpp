@@ -36,6 +36,9 @@ class Monitor {
 
   [[nodiscard]] const Stopping& stopping() const { return stopping_; }
   [[nodiscard]] bool running() const { return !termination_; }
+  [[nodiscard]] bool ended_on_a_limit() const {
+    return termination_ == Termination::pass_limit || is_cut_short(termination_.value());
+  }
   [[nodiscard]] double seconds() const { return clock_.seconds() - uncounted_seconds_; }
 
   /// Loads the learner's `state` if the checkpoint has one. From then on `advance` may save it, so
@@ -55,8 +58,10 @@ class Monitor {
 
   /// Calls the observer, tests every limit but the gap, and saves if it is time or the run is over.
   /// Neither the observer's time nor that of saving counts.
-  void advance(double passes) {
+  void advance(double passes) { advance(passes, passes); }
+  void advance(double passes, double work) {
     progress.passes = passes;
+    progress.work = work;
     const bool is_timed = observer_ || checkpoint_ || stopping_.time_limit > 0 || group_.size() > 1;
     if (is_timed) {
       progress.seconds = group_.total(group_.leads() ? seconds() : 0);
@@ -76,18 +81,22 @@ class Monitor {
     }
   }
 
-  /// Ends the run if the gap is small enough, or negative, which is no convergence, or has
-  /// hardly moved while the passes grew fourfold.
-  void check_gap(double primal, double dual) {
+  /// Ends the run if the gap is small enough, or negative, which is no convergence. If it
+  /// `may_stall`, it also ends when neither bound has moved by much while the passes grew fourfold.
+  void check_gap(double primal, double dual, bool may_stall = true) {
+    constexpr double growth = 4;
+    constexpr double least_rise = 0.01;  // Of the dual, as a part of the gap.
+    constexpr double least_shrinkage = 0.9;
     progress.primal = primal;
-    if (stopping_.wants_gap() && primal - dual <= stopping_.gap_target(primal)) {
+    const double gap = primal - dual;
+    if (stopping_.wants_gap() && gap <= stopping_.gap_target(primal)) {
       end(contradicts(primal, dual) ? Termination::weak_oracle : Termination::gap_reached);
-    } else if (progress.passes >= 4 * landmark_.passes) {
-      const bool dual_rose = dual - landmark_.dual > 0.01 * std::min(primal - dual, dual);
-      if (!dual_rose && primal - dual > 0.9 * landmark_.gap) {
+    } else if (stopping_.wants_gap() && progress.passes >= growth * landmark_.passes) {
+      const bool dual_rose = dual - landmark_.dual > least_rise * std::min(gap, dual);
+      if (may_stall && !dual_rose && gap > least_shrinkage * landmark_.gap) {
         end(Termination::stalled);
       } else {
-        landmark_ = {progress.passes, dual, primal - dual};
+        landmark_ = {progress.passes, dual, gap};
       }
     }
   }
@@ -97,6 +106,7 @@ class Monitor {
     result.termination = termination_.value();
     result.certified = result.certified && result.dual && !contradicts(result.primal, *result.dual);
     result.passes = progress.passes;
+    result.work = progress.work;
     result.seconds = progress.seconds = seconds();
     result.levels.assign(progress.levels.begin(), progress.levels.end());
     save();
@@ -105,7 +115,7 @@ class Monitor {
 
  private:
   struct Landmark {
-    double passes = 8;
+    double passes = 8;  ///< Early passes say little, so the first landmark comes at 32.
     double dual = 0;
     double gap = std::numeric_limits<double>::infinity();
 

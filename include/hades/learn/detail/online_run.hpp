@@ -116,7 +116,7 @@ class OnlineRun {
         passes_ = sampler_.passes();
       }
     }
-    return monitor.finish(data_.measure(average(), std::nullopt, options_.lambda));
+    return monitor.finish(differences_.measure(average(), std::nullopt, options_.lambda));
   }
 
  private:

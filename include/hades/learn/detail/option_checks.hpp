@@ -16,10 +16,14 @@ inline void validate_batch_size(int size) {
                        size);
 }
 
+inline constexpr int largest_usual_batch = 16;
+
 /// What a batch size of 0 stands for. Examples that are decoded together all correct the same
 /// errors, so a batch that is a large part of them wastes most of its visits.
 [[nodiscard]] inline int batch_size_for(int chosen, std::int64_t examples) {
-  return chosen > 0 ? chosen : static_cast<int>(std::clamp<std::int64_t>(examples / 8, 1, 16));
+  return chosen > 0
+             ? chosen
+             : static_cast<int>(std::clamp<std::int64_t>(examples / 8, 1, largest_usual_batch));
 }
 
 /// Settles a batch size that is left open. The checkpoint keeps the result, so that a change of the

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <iterator>
+#include <limits>
 #include <numeric>
 #include <span>
 #include <string_view>
@@ -45,7 +46,8 @@ class Sampler {
   }
 
   /// The next examples of this round: at most `size`, none twice, and none past `max_passes`.
-  std::span<const int> next_batch(int size, double max_passes) {
+  std::span<const int> next_batch(int size,
+                                  double max_passes = std::numeric_limits<double>::infinity()) {
     size = static_cast<int>(std::clamp<double>(visits_until(max_passes), 1, size));
     const std::size_t start = position_;
     const std::size_t end = std::min(round_.size(), start + size);
@@ -62,7 +64,7 @@ class Sampler {
 
   [[nodiscard]] double passes() const { return static_cast<double>(visits_) / count(); }
   [[nodiscard]] bool has_reached(double passes) const { return visits_until(passes) <= 0; }
-  void restart_count() { visits_ = 0; }
+  [[nodiscard]] std::int64_t visits() const { return visits_; }
 
   double draw() { return random_.uniform(); }
 

@@ -46,16 +46,6 @@ class TrainingSet {
     return signs;
   }
 
-  /// The result for `weights`: their primal as a structured SVM, and whether that is proved.
-  [[nodiscard]] Result measure(std::vector<double> weights, std::optional<double> dual,
-                               double lambda) const {
-    const Primal primal = evaluate(weights, lambda);
-    return {.weights = std::move(weights),
-            .primal = primal.reported(),
-            .dual = dual,
-            .certified = primal.certified()};
-  }
-
   void describe(RunDescription& run) const {
     run.count("data of size", total_);
     run.count("data of dimension", dimension_);
@@ -77,7 +67,6 @@ class TrainingSet {
   }
 
  private:
-  [[nodiscard]] virtual Primal evaluate(Weights w, double lambda) const = 0;
   virtual void identify(ExampleRecorder record) const = 0;
 
   Group group_;
@@ -108,10 +97,6 @@ class TrainingSetOf final : public TrainingSet {
   const E& executor;
 
  private:
-  [[nodiscard]] Primal evaluate(Weights w, double lambda) const override {
-    return evaluate_primal(problem, examples, w, lambda, executor);
-  }
-
   void identify(ExampleRecorder record) const override {
     const std::vector<double> zero(dimension());
     const auto decoders = make_decoders(problem, executor.workers(), make_oracle<P>);

@@ -6,7 +6,11 @@
 // and count gaps and gains in units of their share.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <concepts>
+#include <span>
+#include <vector>
 
 #include <hades/core/sparse_vector.hpp>
 #include <hades/core/weights.hpp>
@@ -20,6 +24,7 @@ struct Direction {
   double loss = 0;
   double limit = 0;         ///< The longest step that keeps alpha a distribution.
   double squared_norm = 0;  ///< Of `features`.
+  double work = 0;          ///< Of finding it.
 
   /// Exact line search at the weights `w`: gap / (scale * |features|^2), clipped to [0, limit].
   [[nodiscard]] double best_step(Weights w, double scale) const {
@@ -46,30 +51,94 @@ struct Mass {
   double settled = 0;  ///< Alpha before the steps that a merge may still take back.
 
   void advance(double step) {
-    const bool emptied = change < 0 && step >= alpha / -change;
-    alpha = emptied ? 0 : alpha + step * change;
+    alpha = after_step(alpha, change, step);
     change = 0;
   }
 
   void visit_mass(Archive& archive) { archive(loss, alpha, hinge); }
 };
 
-[[nodiscard]] inline double mean_hinge(const auto& corners) {
-  double mean = 0;
-  for (const Mass& corner : corners) {
-    mean += corner.alpha * corner.hinge;
-  }
-  return mean;
-}
+/// How far a working set may grow.
+struct Capacity {
+  int least_corners = 1;  ///< These stay, whatever memory they take.
+  int most_corners = 1;
+  double bytes = 0;
+  double work = 0;  ///< Of reading all its corners.
+};
 
-/// Refuses loaded corners whose alpha is no distribution.
-inline void check_distribution(const Archive& archive, const auto& corners) {
-  double total = 0;
-  for (const Mass& corner : corners) {
-    archive.check(std::isfinite(corner.loss), "a cached loss");
-    total += corner.alpha;
+/// The corners of a block. One that is dropped leaves its storage for the next.
+template <std::derived_from<Mass> Corner>
+class CornerList {
+ public:
+  [[nodiscard]] std::span<const Corner> corners() const { return std::span(corners_).first(size_); }
+  std::span<Corner> corners() { return std::span(corners_).first(size_); }
+
+  [[nodiscard]] double mean_hinge() const {
+    double mean = 0;
+    for (const Mass& corner : corners()) {
+      mean += corner.alpha * corner.hinge;
+    }
+    return mean;
   }
-  archive.check(std::abs(total - 1) < 1e-3, "an example's dual mass");
-}
+
+  [[nodiscard]] int most_violated() const {
+    int most = 0;
+    for (int index = 1; index < size_; ++index) {
+      most = corners_[index].hinge > corners_[most].hinge ? index : most;
+    }
+    return most;
+  }
+
+  /// The block gap, as far as these corners show it.
+  [[nodiscard]] double gap() const {
+    return std::max(0.0, corners_[most_violated()].hinge - mean_hinge());
+  }
+
+  void advance(double step) {
+    for (Mass& corner : corners()) {
+      corner.advance(step);
+    }
+  }
+
+ protected:
+  /// The new corner holds whatever its storage held before.
+  Corner& append() {
+    resize(size_ + 1);
+    return corners_[size_ - 1];
+  }
+
+  void resize(int size) {
+    corners_.resize(std::max<std::size_t>(corners_.size(), size));
+    size_ = size;
+  }
+
+  /// Refuses loaded corners whose alpha is no distribution.
+  void check_distribution(const Archive& archive) const {
+    constexpr double rounding = 1e-3;
+    double total = 0;
+    for (const Mass& corner : corners()) {
+      archive.check(std::isfinite(corner.loss), "a cached loss");
+      total += corner.alpha;
+    }
+    archive.check(std::abs(total - 1) < rounding, "an example's dual mass");
+  }
+
+  std::vector<Corner> corners_;
+  int size_ = 0;
+};
+
+/// A form of working set, for the example that a decoder `D` looks at. A visit calls `prune` and
+/// `compute_hinges`, then `assess` and `admit` for each new output, then `plan` and `advance`.
+template <class B, class D>
+concept BlockFor = requires(B& block, D& decoder, typename B::Candidate& candidate, double scale,
+                            Capacity capacity, Direction& direction) {
+  block.prune(decoder, capacity);
+  block.compute_hinges(decoder);
+  block.assess(decoder, candidate);
+  { block.admit(candidate) } -> std::same_as<typename B::Corner&>;
+  block.plan(decoder, scale, direction);
+  block.advance(scale);
+  { block.work_of_reading() } -> std::same_as<double>;
+};
 
 }  // namespace hades::detail

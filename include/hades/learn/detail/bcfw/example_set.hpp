@@ -1,150 +1,225 @@
-// Some examples with their dual state and visiting order, and the threads that step through them.
+// Some examples as BCFW's loops see them: the order of their visits and the account of those, but
+// nothing of the problem, the schedule or the blocks.
 #pragma once
 
 #include <algorithm>
-#include <concepts>
+#include <cmath>
+#include <cstdint>
 #include <memory>
+#include <numeric>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <hades/exec/detail/placement.hpp>
-#include <hades/learn/detail/bcfw/block_update.hpp>
-#include <hades/learn/detail/bcfw/feature_block.hpp>
-#include <hades/learn/detail/bcfw/output_block.hpp>
+#include <hades/learn/detail/bcfw/dual_state.hpp>
+#include <hades/learn/detail/bcfw/effort.hpp>
 #include <hades/learn/detail/sampler.hpp>
-#include <hades/learn/detail/training_set.hpp>
 
 namespace hades::detail {
 
-/// All that BCFW's loops know of the examples: nothing of the problem, the schedule or the blocks.
-/// The members but `run_batch` are those of BlockUpdate.
+/// A visit that leads to a step. Aligned so that two threads' never share a cache line.
+struct alignas(128) Proposal {
+  int position = 0;  ///< Of the example in its set.
+  Visit visit;
+  std::vector<Attempt> attempts;  ///< One for each level that was decoded.
+  std::vector<LevelUse> uses;     ///< One per attempt.
+  Direction direction;
+  Tally tally;
+};
+
+/// A visit in a sweep.
+struct Measurement {
+  int position = 0;
+  Primal term;
+  LevelUse use;
+  Tally tally{.visits = 1};
+};
+
+/// Where a set's examples belong.
+struct Dealt {
+  int size = 0;
+  Share among_held{};
+  Share among_all{};
+};
+
+/// The size of one of the `parts` into which `size` things are divided as evenly as possible.
+[[nodiscard]] inline int part_size(std::int64_t size, int part, int parts) {
+  return static_cast<int>(size * (part + 1) / parts - size * part / parts);
+}
+
 class ExampleSet {
  public:
   virtual ~ExampleSet() = default;
 
-  Sampler sampler;
+  [[nodiscard]] int size() const { return dealt_.size; }
+  [[nodiscard]] std::span<const LevelUse> levels() const { return levels_; }
 
-  /// Proposes a batch in parallel and commits it in order, without going past `max_passes`.
-  virtual void run_batch(DualPoint& point, double max_passes) = 0;
+  /// The visits since `restart_count` that decoded and stepped.
+  [[nodiscard]] double steps() const { return static_cast<double>(steps_); }
+  void restart_count() { steps_ = 0; }
 
-  [[nodiscard]] virtual double estimated_gap() const = 0;
-  [[nodiscard]] virtual std::span<const LevelUse> levels() const = 0;
-  virtual void settle(double kept) = 0;
-  virtual void move_to_truth(double kept) = 0;
-  virtual void visit_state(Archive& archive) = 0;
+  /// The sum of the block gaps that the examples' last visits saw.
+  [[nodiscard]] double block_gaps() const { return block_gaps_; }
 
- protected:
-  ExampleSet(int size, const BcfwOptions& options, double round_fraction, int number)
-      : sampler(size, options.sampling, round_fraction, options.seed ^ mix_bits(number)) {}
-};
-
-using ExampleSets = std::vector<std::unique_ptr<ExampleSet>>;
-
-/// How the examples of a rank are dealt to its sets.
-struct Dealing {
-  int own_sets = 1;
-  int all_sets = 1;             ///< Of all ranks.
-  double round_fraction = 1;    ///< The share of a set that a round of its sampler covers.
-  bool steps_are_open = false;  ///< Whether a merge will `settle` them.
-  /// Pairwise steps between outputs need this. If every step is cut, no corner is ever emptied,
-  /// and the nearly empty ones block all later steps.
-  bool steps_may_be_whole = true;
-};
-
-/// The scratch space of a batch. The sets of one process share it.
-template <StructuredProblem P, class Block>
-struct Workers {
-  Workers(const P& problem, int workers, int batch_size)
-      : workspaces(workers, [&] { return Workspace<P, Block>{{problem, make_oracle(problem)}}; }),
-        proposals(batch_size) {}
-
-  PerWorker<Workspace<P, Block>> workspaces;
-  std::vector<Proposal> proposals;
-  Placement placement;
-};
-
-template <StructuredProblem P, Schedule S, Executor E, class Block>
-class ExampleSetOf final : public ExampleSet {
- public:
-  /// `options` and `executor` must outlive it.
-  ExampleSetOf(DealtExamples<P> examples, const BcfwOptions& options, const S& schedule,
-               const Dealing& dealing, const E& executor,
-               std::shared_ptr<Workers<P, Block>> workers)
-      : ExampleSet(examples.size(), options, dealing.round_fraction, examples.among_all.index),
-        update_(examples, options, schedule, dealing.steps_are_open),
-        executor_(executor),
-        workers_(std::move(workers)) {}
-
-  [[nodiscard]] const BlockUpdate<P, S, Block>& update() const { return update_; }
-
-  void run_batch(DualPoint& point, double max_passes) override {
-    if (sampler.round_is_over()) {
-      sampler.start_round(update_.gaps());
-    }
-    std::vector<Proposal>& proposals = workers_->proposals;
-    const DealtExamples<P>& examples = update_.examples();
-    const auto batch = sampler.next_batch(static_cast<int>(proposals.size()), max_passes);
-    const int count = static_cast<int>(batch.size());
-    for (int slot = 0; slot < count; ++slot) {
-      proposals[slot].position = batch[slot];
-      proposals[slot].visit = {.example = examples.among_all.number(batch[slot]),
-                               .draw = sampler.draw()};
-    }
-    update_.prefetch_examples(batch);
-    const auto propose = [&](int slot, int worker) {
-      prefetch(examples[batch[std::min(slot + 1, count - 1)]].input);
-      for_example(proposals[slot].visit.example,
-                  [&] { update_.propose(proposals[slot], point, workers_->workspaces[worker]); });
-    };
-    workers_->placement.run_batch(executor_, count, propose,
-                                  [&](int slot) { update_.commit(proposals[slot], point); });
+  /// The same for their last steps on the finest level.
+  [[nodiscard]] double finest_gaps() const {
+    const std::vector<double>& gaps = rotas_[finest_level].gaps;
+    return std::accumulate(gaps.begin(), gaps.end(), 0.0);
   }
 
-  [[nodiscard]] double estimated_gap() const override { return update_.estimated_gap(); }
-  [[nodiscard]] std::span<const LevelUse> levels() const override { return update_.levels(); }
-  void settle(double kept) override { update_.settle(kept); }
-  void move_to_truth(double kept) override { update_.move_to_truth(first_decoder(), kept); }
+  [[nodiscard]] bool round_is_over(Source source) const {
+    return rotas_[source].sampler.round_is_over();
+  }
 
-  void visit_state(Archive& archive) override {
-    archive(sampler);
-    update_.visit_state(archive, first_decoder());
+  /// Proposes the source's next batch in parallel and commits it in order.
+  Tally run_batch(Source source, DualPoint& point, double most_visits) {
+    Rota& rota = rotas_[source];
+    if (rota.sampler.round_is_over()) {
+      rota.sampler.start_round(rota.gaps);
+    }
+    const std::span<const int> positions = rota.sampler.next_batch(
+        static_cast<int>(std::clamp<double>(most_visits, 1, rota.batch_size)));
+    const std::span batch = std::span(*proposals_).first(positions.size());
+    for (std::size_t slot = 0; slot < batch.size(); ++slot) {
+      batch[slot].position = positions[slot];
+      batch[slot].visit = {.example = dealt_.among_all.number(positions[slot]),
+                           .draw = rota.sampler.draw()};
+    }
+    step(batch, source, point, rota.placement);
+    Tally tally;
+    for (const Proposal& proposal : batch) {
+      tally += proposal.tally;
+      record(proposal, rota);
+    }
+    steps_ += decodes(source) ? std::ssize(batch) : 0;
+    return tally;
+  }
+
+  /// Measures the next `count` examples at `w`, and puts their terms among those of this rank. Any
+  /// `size()` in a row are all of them. With `feeds`, the working sets get the outputs.
+  Tally sweep(int count, Weights w, bool feeds, std::span<Primal> terms) {
+    std::vector<Measurement> measured(count);
+    for (Measurement& each : measured) {
+      each.position = sweep_order_[swept_++ % size()];
+    }
+    measure(measured, w, feeds);
+    Tally tally;
+    for (const Measurement& each : measured) {
+      terms[dealt_.among_held.number(each.position)] = each.term;
+      tally += each.tally;
+      if (feeds) {
+        count_use(0, each.use);
+      }
+    }
+    return tally;
+  }
+
+  // These are the members of BlockUpdate.
+  virtual void settle(double kept) = 0;
+  virtual void move_to_truth(double kept) = 0;
+
+  void visit_state(Archive& archive) {
+    Rota& finest = rotas_[finest_level];
+    archive(finest.sampler);
+    visit_schedule(archive);
+    archive(block_gaps_, levels_);
+    visit_gaps(archive, last_gaps_);
+    visit_blocks(archive);
+    if (archive.version() == 1) {
+      steps_ = finest.sampler.visits();
+      finest.gaps = last_gaps_;
+      return;
+    }
+    archive.counter(steps_);
+    archive.counter(swept_);
+    for (Rota& rota : rotas_) {
+      archive(rota.sampler);
+      visit_gaps(archive, rota.gaps);
+    }
+  }
+
+ protected:
+  /// The sets of one process share the `proposals`, of which there is one per place in a batch.
+  ExampleSet(Dealt dealt, const BcfwOptions& options, const Effort& effort, double round_fraction,
+             std::vector<Proposal>& proposals)
+      : dealt_(dealt), proposals_(&proposals), last_gaps_(dealt.size) {
+    const std::uint64_t seed = options.seed ^ mix_bits(dealt.among_all.index);
+    const std::vector<double> prices = effort.visit_prices();
+    for (int index = 0; index < std::ssize(prices); ++index) {
+      const auto source = Source(index);
+      const int count = prices[source] > 0 ? size() : 0;
+      rotas_.push_back({Sampler(count, options.sampling, decodes(source) ? round_fraction : 1,
+                                seed + depth_of(source)),
+                        std::vector<double>(count), effort.batch_size(source)});
+    }
+    order_sweeps(Random(~seed));
   }
 
  private:
-  [[nodiscard]] Decoder<P>& first_decoder() const { return workers_->workspaces[0].decoder; }
+  /// How one source goes through the examples.
+  struct Rota {
+    Sampler sampler;
+    std::vector<double> gaps;  ///< What it last saw of each example's block gap.
+    int batch_size = 1;
+    Placement placement{};
+  };
 
-  BlockUpdate<P, S, Block> update_;
-  const E& executor_;
-  std::shared_ptr<Workers<P, Block>> workers_;
-};
+  virtual void step(std::span<Proposal> batch, Source source, DualPoint& point,
+                    Placement& placement) = 0;
+  virtual void measure(std::span<Measurement> measured, Weights w, bool feeds) = 0;
+  virtual void visit_schedule(Archive& archive) = 0;
+  virtual void visit_blocks(Archive& archive) = 0;
 
-template <class Block, StructuredProblem P, Executor E, Schedule S>
-[[nodiscard]] ExampleSets deal_as(const TrainingSetOf<P, E>& data, const BcfwOptions& options,
-                                  const S& schedule, const Dealing& dealing) {
-  const auto workers = std::make_shared<Workers<P, Block>>(data.problem, data.executor.workers(),
-                                                           options.batch_size);
-  ExampleSets sets(dealing.own_sets);
-  for (int own = 0; own < dealing.own_sets; ++own) {
-    const DealtExamples<P> examples{data.examples,
-                                    {own, dealing.own_sets},
-                                    {data.group().share().number(own), dealing.all_sets},
-                                    data.total()};
-    sets[own].reset(new ExampleSetOf<P, S, E, Block>(examples, options, schedule, dealing,
-                                                     data.executor, workers));
-  }
-  return sets;
-}
-
-/// The sets of this rank, with the form of block that suits the problem.
-template <StructuredProblem P, Executor E, Schedule S>
-[[nodiscard]] ExampleSets deal(const TrainingSetOf<P, E>& data, const BcfwOptions& options,
-                               const S& schedule, const Dealing& dealing) {
-  if constexpr (HasValue<OracleOf<P>, OutputOf<P>> && std::equality_comparable<OutputOf<P>>) {
-    if (options.cache_size > 0 && dealing.steps_may_be_whole) {
-      return deal_as<OutputBlock<OutputOf<P>>>(data, options, schedule, dealing);
+  /// Shuffled, so that a part of a sweep stands for the whole, but in runs that memory serves well.
+  void order_sweeps(Random random) {
+    constexpr int most_runs = 1024;
+    const int run_length = 1 + size() / most_runs;
+    std::vector<int> starts;
+    for (int start = 0; start < size(); start += run_length) {
+      starts.push_back(start);
+    }
+    random.shuffle(starts);
+    for (const int start : starts) {
+      for (int position = start; position < std::min(size(), start + run_length); ++position) {
+        sweep_order_.push_back(position);
+      }
     }
   }
-  return deal_as<FeatureBlock>(data, options, schedule, dealing);
-}
+
+  void record(const Proposal& proposal, Rota& rota) {
+    const double gap = proposal.tally.gap();
+    rota.gaps[proposal.position] = gap;
+    block_gaps_ += gap - std::exchange(last_gaps_[proposal.position], gap);
+    for (std::size_t index = 0; index < proposal.uses.size(); ++index) {
+      levels_.resize(std::max<std::size_t>(levels_.size(), proposal.visit.finest + 1));
+      count_use(proposal.visit.finest - proposal.attempts[index].level, proposal.uses[index]);
+    }
+  }
+
+  void count_use(int depth, const LevelUse& use) {
+    levels_.resize(std::max<std::size_t>(levels_.size(), depth + 1));
+    levels_[depth] += use;
+  }
+
+  static void visit_gaps(Archive& archive, std::vector<double>& gaps) {
+    archive.elements(gaps);
+    for (const double gap : gaps) {
+      archive.check(gap >= 0 && std::isfinite(gap), "a block gap");
+    }
+  }
+
+  Dealt dealt_;
+  std::vector<Proposal>* proposals_;
+  std::vector<Rota> rotas_;
+  std::vector<double> last_gaps_;
+  double block_gaps_ = 0;
+  std::int64_t steps_ = 0;
+  std::vector<int> sweep_order_;
+  std::int64_t swept_ = 0;
+  std::vector<LevelUse> levels_;
+};
+
+using ExampleSets = std::vector<std::unique_ptr<ExampleSet>>;
 
 }  // namespace hades::detail

@@ -3,26 +3,35 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <limits>
 #include <utility>
 #include <vector>
 
+#include <hades/core/detail/bytes_held.hpp>
 #include <hades/core/detail/feature_buffer.hpp>
 #include <hades/core/detail/prefetch.hpp>
 #include <hades/learn/detail/bcfw/block.hpp>
-#include <hades/learn/detail/decoder.hpp>
-#include <hades/learn/detail/line_search.hpp>
+#include <hades/learn/detail/bcfw/prices.hpp>
+#include <hades/learn/detail/simplex_solver.hpp>
 
 namespace hades::detail {
+
+template <std::semiregular Output>
+struct FeatureCorner : Mass {
+  SparseVector psi;
+  /// Where a local search or a later run can start. A merged corner has that of its heavier part.
+  Output output{};
+};
 
 /// A step solves the block's dual over all its corners. Past the capacity, corners without mass are
 /// dropped and light ones merged into their mean, which is still a feasible point. With a capacity
 /// of one the block is just that mean, and the step is the textbook line search.
-class FeatureBlock {
+template <std::semiregular Output>
+class FeatureBlock : public CornerList<FeatureCorner<Output>> {
  public:
-  struct Corner : Mass {
-    SparseVector psi;
-  };
+  using Corner = FeatureCorner<Output>;
+  using CornerList<Corner>::corners;
 
   /// A decoded output before it joins the block.
   struct Candidate : Corner {
@@ -30,28 +39,36 @@ class FeatureBlock {
   };
 
   /// All the mass starts on the truth, whose psi is zero.
-  void start_at(const auto& /*truth*/) { start(); }
-  void start() {
-    grow();
-    corners_[size_++].alpha = 1;
+  void start_at(const Output& truth) {
+    Corner& corner = append();
+    corner.alpha = 1;
+    corner.output = truth;
   }
-
-  [[nodiscard]] std::span<const Corner> corners() const { return std::span(corners_).first(size_); }
-  std::span<Corner> live() { return std::span(corners_).first(size_); }
 
   void prefetch_corners() const { prefetch(gram_.values()); }
 
-  /// Makes room for one more corner.
-  void prune(auto& decoder, int cache_size) {
-    while (size_ > std::max(1, cache_size)) {
+  void prune(auto& decoder, const Capacity& capacity) {
+    while (size_ > capacity.most_corners ||
+           (size_ > capacity.least_corners &&
+            (bytes() > capacity.bytes || work_of_reading() > capacity.work))) {
       shrink(decoder.buffer);
     }
+    // A corner keeps its storage for the next one, but a burst of them would stay for good.
+    corners_.resize(std::min<std::size_t>(corners_.size(), size_ + 1));
   }
 
   void compute_hinges(const auto& decoder) {
-    for (Corner& corner : live()) {
+    for (Corner& corner : corners()) {
       corner.hinge = corner.loss - corner.psi.dot(decoder.weights.data());
     }
+  }
+
+  [[nodiscard]] double work_of_reading() const {
+    double work = 0;
+    for (const Corner& corner : corners()) {
+      work += reading_price(corner.psi);
+    }
+    return work;
   }
 
   /// Takes in the output that was just decoded.
@@ -61,13 +78,15 @@ class FeatureBlock {
     for (const Corner& corner : corners()) {
       candidate.products.push_back(corner.psi.dot(decoder.buffer.data()));
     }
-    decoder.buffer.take(candidate.psi);
+    decoder.buffer.take_for_keeping(candidate.psi);
     candidate.products.push_back(candidate.psi.squared_norm());
     candidate.loss = decoder.loss();
     candidate.hinge = candidate.loss - candidate.psi.dot(decoder.weights.data());
+    std::swap(candidate.output, decoder.output);
   }
 
-  void assess_truth(const auto& /*decoder*/, Candidate& candidate) const {
+  void assess_truth(const auto& decoder, Candidate& candidate) const {
+    candidate.output = decoder.example->truth;
     candidate.psi.clear();
     candidate.products.assign(size_ + 1, 0);
     candidate.loss = 0;
@@ -85,8 +104,8 @@ class FeatureBlock {
       distance += corners_[row].alpha * (with_mean - 2 * candidate.products[row]);
     }
     // Two levels round the same output's features differently, which must not pass for a step.
-    const double gap = candidate.hinge - mean_hinge(corners());
-    const double rounding = 1e-6 * (candidate.loss + std::abs(candidate.hinge));
+    const double gap = candidate.hinge - this->mean_hinge();
+    const double rounding = single_precision * (candidate.loss + std::abs(candidate.hinge));
     return {gap > rounding ? gap : 0, distance, 1};
   }
 
@@ -95,114 +114,125 @@ class FeatureBlock {
     return candidate.psi;
   }
 
-  void admit(Candidate& candidate) {
-    if (holds(candidate)) {
-      return;
+  /// Returns the corner that holds the candidate's features.
+  Corner& admit(Candidate& candidate) {
+    if (const int held = find(candidate); held >= 0) {
+      return corners_[held];
     }
-    if (size_ == std::ssize(corners_)) {
-      grow();
-    }
-    Corner& corner = corners_[size_];
+    Corner& corner = append();
     static_cast<Mass&>(corner) = {.loss = candidate.loss, .hinge = candidate.hinge};
     std::swap(corner.psi, candidate.psi);
-    for (int other = 0; other <= size_; ++other) {
-      gram_(size_, other) = gram_(other, size_) = candidate.products[other];
+    std::swap(corner.output, candidate.output);
+    for (int other = 0; other < size_; ++other) {
+      gram_(size_ - 1, other) = gram_(other, size_ - 1) = candidate.products[other];
     }
-    ++size_;
+    return corner;
   }
 
   void plan(auto& decoder, double scale, Direction& direction) {
-    solve(scale);
+    direction.work = solve(scale, decoder.simplex);
     direction.loss = 0;
     direction.limit = std::numeric_limits<double>::infinity();
     for (const Corner& corner : corners()) {
       if (corner.change != 0) {
         decoder.buffer.sink().scaled(corner.change).add(corner.psi);
         direction.loss += corner.change * corner.loss;
+        direction.work += reading_price(corner.psi);
       }
       if (corner.change < 0) {
         direction.limit = std::min(direction.limit, corner.alpha / -corner.change);
       }
     }
-    // A longer step would magnify the rounding in the changes, which must sum to zero.
     direction.limit = std::min(direction.limit, longest_step);
     decoder.buffer.take(direction.features);
     direction.squared_norm = direction.features.squared_norm();
+    direction.work += readings_per_step * reading_price(direction.features);
   }
 
-  void advance(double step) {
-    for (Corner& corner : live()) {
-      corner.advance(step);
-    }
-  }
-
-  /// Keeps the fraction `kept` of every corner's mass, and moves the rest to the truth.
-  void move_to_truth(auto& decoder, double kept) {
-    Candidate truth;
-    assess_truth(decoder, truth);
-    admit(truth);
-    for (Corner& corner : live()) {
-      corner.alpha *= kept;
-    }
-    const auto is_truth = [](const Corner& corner) {
-      return corner.loss == 0 && corner.psi.squared_norm() == 0;
-    };
-    std::ranges::find_if(live(), is_truth)->alpha += 1 - kept;
-  }
-
-  void visit_state(Archive& archive, const auto& decoder) {
+  /// The outputs are saved only for a local search. Otherwise they need not be of a type that can
+  /// be.
+  template <class D>
+  void visit_state(Archive& archive, const D& decoder) {
     // Each corner brings a row of the Gram matrix.
     const std::size_t entries = archive.length(std::size_t(size_) * size_, sizeof(double));
-    size_ = static_cast<int>(std::sqrt(entries));
     if (archive.loading()) {
-      corners_.resize(size_);
+      this->resize(static_cast<int>(std::sqrt(entries)));
       gram_.assign(size_, size_);
     }
     for (int index = 0; index < size_; ++index) {
-      corners_[index].visit_mass(archive);
-      corners_[index].psi.visit_state(archive, decoder.buffer.dimension());
+      Corner& corner = corners_[index];
+      corner.visit_mass(archive);
+      corner.psi.visit_state(archive, decoder.buffer.dimension());
       archive.elements(std::span(&gram_(index, 0), size_));
+      if (archive.loading()) {
+        corner.output = corners_.front().output;  // The truth, unless it is saved below.
+      }
     }
-    check_distribution(archive, corners());
+    if constexpr (D::can_improve) {
+      for (int index = 0; index < size_ && archive.version() > 1; ++index) {
+        archive(corners_[index].output);
+      }
+    }
+    this->check_distribution(archive);
   }
 
  private:
-  static constexpr double longest_step = 16;
+  using CornerList<Corner>::corners_;
+  using CornerList<Corner>::size_;
 
-  [[nodiscard]] bool holds(const Candidate& candidate) const {
+  /// In units of the planned change. More would magnify its rounding, and it must sum to zero.
+  static constexpr double longest_step = 16;
+  static constexpr double single_precision = 1e-6;
+
+  [[nodiscard]] double bytes() const {
+    double bytes = sizeof(double) * gram_.values().size();
+    for (const Corner& corner : corners()) {
+      bytes += sizeof(double) * corner.psi.size() + sizeof(int) * corner.psi.singles.size() +
+               bytes_held_by(corner.output);
+    }
+    return bytes;
+  }
+
+  /// The corner with the candidate's loss and, but for rounding, its features; or -1.
+  [[nodiscard]] int find(const Candidate& candidate) const {
+    constexpr double rounding = 1e-13;
     const double norm = candidate.products.back();
     for (int index = 0; index < size_; ++index) {
       const double distance = gram_(index, index) - 2 * candidate.products[index] + norm;
       const bool same_features =
-          norm > 0 ? distance <= 1e-13 * norm : corners_[index].psi.squared_norm() == 0;
+          norm > 0 ? distance <= rounding * norm : corners_[index].psi.squared_norm() == 0;
       if (same_features && corners_[index].loss == candidate.loss) {
-        return true;
+        return index;
       }
     }
-    return false;
+    return -1;
   }
 
-  /// Sets each corner's `change` to what takes alpha to the block's optimum.
-  void solve(double scale) {
-    work_.resize(2 * static_cast<std::size_t>(size_));
-    const std::span alpha = std::span(work_).first(size_);
-    const std::span gradient = std::span(work_).last(size_);
-    std::ranges::transform(corners(), alpha.begin(), &Mass::alpha);
-    std::ranges::transform(corners(), gradient.begin(), &Mass::hinge);
-    const double gap = std::ranges::max(gradient) - mean_hinge(corners());
-    maximise_on_simplex(gram_, scale, alpha, gradient, std::max(0.0, gap / 100), 8 * size_);
+  /// Sets each corner's `change` to what takes alpha to the block's optimum, and returns the work.
+  double solve(double scale, SimplexSolver& simplex) {
+    simplex.alpha.resize(size_);
+    simplex.gradient.resize(size_);
     for (int index = 0; index < size_; ++index) {
-      corners_[index].change = alpha[index] - corners_[index].alpha;
+      simplex.alpha[index] = corners_[index].alpha;
+      simplex.gradient[index] = corners_[index].hinge;
     }
+    const double work = simplex.maximise(gram_, scale, this->gap());
+    for (int index = 0; index < size_; ++index) {
+      corners_[index].change = simplex.alpha[index] - corners_[index].alpha;
+    }
+    return work;
   }
 
-  void grow() {
-    Matrix<double> larger(size_ + 1, size_ + 1);
-    for (int row = 0; row < size_; ++row) {
-      std::copy_n(&gram_(row, 0), size_, &larger(row, 0));
+  Corner& append() {
+    if (size_ == gram_.rows()) {
+      const int rows = size_ + 1 + size_ / 8;  // A large block is not copied for every corner.
+      Matrix<double> larger(rows, rows);
+      for (int row = 0; row < size_; ++row) {
+        std::copy_n(&gram_(row, 0), size_, &larger(row, 0));
+      }
+      gram_ = std::move(larger);
     }
-    gram_ = std::move(larger);
-    corners_.emplace_back();
+    return CornerList<Corner>::append();
   }
 
   /// Removes the lightest corner, after handing any mass that it has to the next lightest.
@@ -239,7 +269,7 @@ class FeatureBlock {
     const double part = gone.alpha / (kept.alpha + gone.alpha);
     buffer.sink().scaled(1 - part).add(kept.psi);
     buffer.sink().scaled(part).add(gone.psi);
-    buffer.take(kept.psi);
+    buffer.take_for_keeping(kept.psi);
     kept.loss = std::lerp(kept.loss, gone.loss, part);
     kept.alpha += gone.alpha;
     for (int other = 0; other < size_; ++other) {
@@ -250,10 +280,7 @@ class FeatureBlock {
     }
   }
 
-  std::vector<Corner> corners_;  ///< Those past `size_` only keep their storage for reuse.
-  int size_ = 0;
   Matrix<double> gram_;
-  std::vector<double> work_;
 };
 
 }  // namespace hades::detail

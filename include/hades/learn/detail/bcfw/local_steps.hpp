@@ -1,7 +1,11 @@
 // The steps of BCFW in one process: batch after batch, straight on the weights.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <memory>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -9,31 +13,81 @@
 
 namespace hades::detail {
 
+/// The members are those that BlockSteps describes.
 class LocalSteps {
  public:
   /// Takes a single set.
-  explicit LocalSteps(ExampleSets sets) : examples_(std::move(sets.front())) {}
+  LocalSteps(ExampleSets sets, const Effort& effort)
+      : examples_(std::move(sets.front())),
+        turn_length_(effort.has_one_source() ? size() : 1.0 * size() / turns_per_pass),
+        sweep_parts_(std::clamp(size() / effort.batch_size(finest_level), 1, most_sweep_parts)) {}
 
-  void step(DualState& state, double max_passes) {
-    const double whole_passes = std::floor(passes());
-    examples_->run_batch(state.point, max_passes);
-    state.end_batch();
-    if (passes() >= whole_passes + 1) {
-      state.end_pass(estimated_gap());
+  /// A decoding source makes one batch; the others, whose batches are short, finish their turn.
+  std::optional<Tally> step(Source source, DualState& state, double max_passes) {
+    do {
+      const double allowed =
+          decodes(source) ? std::ceil(max_passes * size()) - decodings() : size();
+      const Tally batch = examples_->run_batch(source, state.point, allowed);
+      turn_ += batch;
+      visits_in_pass_ += batch.visits;
+      state.end_batch();
+    } while (!decodes(source) && !turn_is_over(source));
+
+    if (visits_in_pass_ >= size()) {
+      visits_in_pass_ = std::fmod(visits_in_pass_, size());
+      turn_.work += state.end_pass(examples_->block_gaps());
+    }
+    return turn_is_over(source) ? std::optional(std::exchange(turn_, {})) : std::nullopt;
+  }
+
+  Tally sweep(int part, Weights w, bool feeds, std::span<Primal> terms) {
+    const int count = part_size(size(), part, sweep_parts_);
+    swept_ += feeds ? count : 0;
+    return examples_->sweep(count, w, feeds, terms);
+  }
+
+  [[nodiscard]] double finest_gaps() const { return examples_->finest_gaps(); }
+  [[nodiscard]] double passes() const { return decodings() / size(); }
+  [[nodiscard]] std::span<const LevelUse> levels() const { return examples_->levels(); }
+
+  void restart_count() {
+    examples_->restart_count();
+    swept_ = 0;
+    turn_ = {};
+  }
+
+  void move_to_truth(double kept) { examples_->move_to_truth(kept); }
+
+  void visit_state(Archive& archive) {
+    examples_->visit_state(archive);
+    if (archive.version() == 1) {
+      visits_in_pass_ = std::fmod(examples_->steps(), size());
+    } else {
+      archive(turn_, visits_in_pass_);
+      archive.counter(swept_);
     }
   }
 
-  [[nodiscard]] double passes() const { return examples_->sampler.passes(); }
-  [[nodiscard]] bool may_sweep() const { return examples_->sampler.round_is_over(); }
-  [[nodiscard]] double estimated_gap() const { return examples_->estimated_gap(); }
-  [[nodiscard]] std::span<const LevelUse> levels() const { return examples_->levels(); }
-
-  void restart_count() { examples_->sampler.restart_count(); }
-  void move_to_truth(double kept) { examples_->move_to_truth(kept); }
-  void visit_state(Archive& archive) { examples_->visit_state(archive); }
-
  private:
+  /// More turns let the choice of source follow the run more closely, from smaller samples.
+  static constexpr int turns_per_pass = 8;
+  /// A sweep can give up after each part, and threads wait for each other there.
+  static constexpr int most_sweep_parts = 16;
+
+  [[nodiscard]] int size() const { return examples_->size(); }
+  [[nodiscard]] double decodings() const { return examples_->steps() + swept_; }
+
+  [[nodiscard]] bool turn_is_over(Source source) const {
+    return examples_->round_is_over(source) ||
+           (source != working_set && turn_.visits >= turn_length_);
+  }
+
   std::unique_ptr<ExampleSet> examples_;
+  double turn_length_;
+  int sweep_parts_;
+  Tally turn_;
+  double visits_in_pass_ = 0;
+  std::int64_t swept_ = 0;
 };
 
 }  // namespace hades::detail

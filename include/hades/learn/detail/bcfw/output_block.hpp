@@ -9,26 +9,28 @@
 
 #include <hades/core/detail/prefetch.hpp>
 #include <hades/learn/detail/bcfw/block.hpp>
+#include <hades/learn/detail/bcfw/prices.hpp>
 #include <hades/learn/detail/decoder.hpp>
 #include <hades/learn/detail/line_search.hpp>
 
 namespace hades::detail {
 
+template <std::equality_comparable Output>
+struct OutputCorner : Mass {
+  Output output{};
+};
+
 /// A step is pairwise: it moves mass from the least violated corner that has some to the most
 /// violated one. Its direction is the feature difference of two outputs, which is short where they
 /// mostly agree, and no feature vector is stored.
 template <std::equality_comparable Output>
-class OutputBlock {
+class OutputBlock : public CornerList<OutputCorner<Output>> {
  public:
-  struct Corner : Mass {
-    Output output{};
-  };
+  using Corner = OutputCorner<Output>;
   using Candidate = Corner;
+  using CornerList<Corner>::corners;
 
   void start_at(const Output& truth) { admit({{.alpha = 1}, truth}); }
-
-  [[nodiscard]] std::span<const Corner> corners() const { return std::span(corners_).first(size_); }
-  std::span<Corner> live() { return std::span(corners_).first(size_); }
 
   void prefetch_corners() const {
     for (const Corner& corner : corners()) {
@@ -37,7 +39,7 @@ class OutputBlock {
   }
 
   /// Drops the corners without mass, which the oracle finds again if they matter.
-  void prune(const auto& /*decoder*/, int /*cache_size*/) {
+  void prune(const auto& /*decoder*/, const Capacity& /*capacity*/) {
     for (int index = size_ - 1; index >= 0; --index) {
       if (corners_[index].alpha == 0) {
         std::swap(corners_[index], corners_[--size_]);
@@ -47,7 +49,7 @@ class OutputBlock {
 
   void compute_hinges(auto& decoder) {
     truth_value_ = decoder.oracle.value(decoder.example->truth);
-    for (Corner& corner : live()) {
+    for (Corner& corner : corners()) {
       corner.hinge = decoder.oracle.value(corner.output) - truth_value_;
     }
   }
@@ -77,21 +79,19 @@ class OutputBlock {
 
   /// Returns the corner that holds the candidate's output.
   Corner& admit(const Candidate& candidate) {
-    for (Corner& corner : live()) {
+    for (Corner& corner : corners()) {
       if (corner.loss == candidate.loss && corner.output == candidate.output) {
         return corner;
       }
     }
-    if (size_ == std::ssize(corners_)) {
-      corners_.emplace_back();
-    }
-    return corners_[size_++] = candidate;
+    return this->append() = candidate;
   }
 
   void plan(auto& decoder, double /*scale*/, Direction& direction) {
-    Corner& toward = *std::ranges::max_element(live(), {}, &Mass::hinge);
+    Corner& toward = corners_[this->most_violated()];
     Corner& away = corners_[least_violated()];
     direction.limit = 0;
+    direction.work = 0;
     if (toward.hinge > away.hinge) {
       toward.change = 1;
       away.change = -1;
@@ -99,27 +99,16 @@ class OutputBlock {
       direction.loss = toward.loss - away.loss;
       direction.limit = away.alpha;
       direction.squared_norm = direction.features.squared_norm();
+      direction.work = readings_per_step * reading_price(direction.features);
     }
   }
 
-  void advance(double step) {
-    for (Corner& corner : live()) {
-      corner.advance(step);
-    }
-  }
-
-  /// Keeps the fraction `kept` of every corner's mass, and moves the rest to the truth.
-  void move_to_truth(const auto& decoder, double kept) {
-    for (Corner& corner : live()) {
-      corner.alpha *= kept;
-    }
-    admit({{}, decoder.example->truth}).alpha += 1 - kept;
-  }
+  /// The oracle rates the corners, from what it has computed anyway.
+  [[nodiscard]] static double work_of_reading() { return 0; }
 
   void visit_state(Archive& archive, const auto& decoder) {
-    size_ = static_cast<int>(archive.length(size_, sizeof(double)));
-    corners_.resize(std::max<std::size_t>(corners_.size(), size_));
-    for (Corner& corner : live()) {
+    this->resize(static_cast<int>(archive.length(size_, sizeof(double))));
+    for (Corner& corner : corners()) {
       corner.visit_mass(archive);
       archive(corner.output);
       if constexpr (requires {
@@ -130,10 +119,13 @@ class OutputBlock {
         }
       }
     }
-    check_distribution(archive, corners());
+    this->check_distribution(archive);
   }
 
  private:
+  using CornerList<Corner>::corners_;
+  using CornerList<Corner>::size_;
+
   static void take_difference(auto& decoder, const Output& plus, const Output& minus,
                               SparseVector& difference) {
     add_feature_difference(*decoder.problem, decoder.example->input, plus, minus,
@@ -153,8 +145,6 @@ class OutputBlock {
     return least;
   }
 
-  std::vector<Corner> corners_;  ///< Those past `size_` only keep their storage for reuse.
-  int size_ = 0;
   double truth_value_ = 0;
 };
 

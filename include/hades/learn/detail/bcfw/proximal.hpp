@@ -41,6 +41,14 @@ class ProximalTerm {
     place(iterate);
   }
 
+  /// Centres the term on `weights`, while the iterate holds the sum of the blocks.
+  void resume_near(Iterate& iterate, const std::vector<double>& weights) {
+    recover(iterate, sum_);
+    kappa_ = initial_ratio * lambda_;
+    iterate.assign(weights);
+    place(iterate);
+  }
+
   [[nodiscard]] bool enabled() const { return kappa_ > 0; }
   [[nodiscard]] double lambda() const { return lambda_; }
 
@@ -72,6 +80,11 @@ class ProximalTerm {
     place(iterate);
   }
 
+  void lift_ceiling() {
+    stalled_passes_ = 0;
+    largest_ratio_ = highest_ceiling;
+  }
+
   /// For a caller that keeps v as it is. The stiffness stays, too.
   void lower_lambda(Iterate& iterate, double lambda) {
     if (enabled()) {
@@ -96,9 +109,12 @@ class ProximalTerm {
   }
 
  private:
-  static constexpr double initial_ratio = 4;  ///< Of kappa to lambda.
+  // Of kappa to lambda. It adapts within a few passes, so only the size of these matters.
+  static constexpr double initial_ratio = 4;
   static constexpr double warm_ratio = 30;
-  static constexpr double least_ratio = 1e-3;
+  static constexpr double least_ratio = 1e-3;  ///< As good as none, but it can still grow.
+  static constexpr double highest_ceiling = 1e6;
+  /// The passes without a better dual that count as a stall. It zigzags for two or three.
   static constexpr int patience = 6;
 
   void recover(const Iterate& iterate, std::vector<double>& sum) const {
@@ -133,20 +149,34 @@ class ProximalTerm {
       return 1;
     }
     const double residual = kappa_ * kappa_ / (2 * lambda_) * length * length;
-    const double balance = block_gaps / residual;
-    if (balance < 0.3) {
-      return std::max(0.25, 3 * balance);
+    return factor_for(block_gaps / residual, cosine);
+  }
+
+  /// `balance` is the block gaps over the other part, and `cosine` that of the last two drifts.
+  /// Within a factor of three of even, kappa falls only if the weights drift. The limits keep one
+  /// noisy pass from undoing several; they were fitted on chains, images and sparse classes.
+  static double factor_for(double balance, double cosine) {
+    constexpr double least_balance = 0.3;
+    constexpr double steepest_fall = 0.25;
+    constexpr double steady_cosine = 0.4;
+    constexpr double gentle_fall = 0.9;
+    constexpr double wavering_cosine = 0.25;
+    constexpr double rise_if_wavering = 1.5;
+    constexpr double rise_if_reversing = 2;
+    if (balance < least_balance) {
+      return std::max(steepest_fall, gentle_fall * balance / least_balance);
     }
-    const double towards_balance = std::sqrt(0.3 * balance);
+    const double towards_balance = std::sqrt(least_balance * balance);
     if (towards_balance < 1) {
-      return cosine > 0.4 ? 0.9 : 1;
+      return cosine > steady_cosine ? gentle_fall : 1;
     }
-    return cosine < 0.25 ? std::min(towards_balance, cosine < 0 ? 2 : 1.5) : 1;
+    const double steepest_rise = cosine < 0 ? rise_if_reversing : rise_if_wavering;
+    return cosine < wavering_cosine ? std::min(towards_balance, steepest_rise) : 1;
   }
 
   double lambda_;
   double kappa_ = 0;
-  double largest_ratio_ = 1e6;
+  double largest_ratio_ = highest_ceiling;
   double best_dual_ = 0;
   int stalled_passes_ = 0;
   std::vector<double> centre_;

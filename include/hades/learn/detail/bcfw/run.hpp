@@ -1,113 +1,67 @@
-// The loop of BCFW, sharded or not: steps, and the sweeps that measure the gap between them.
+// The loop of BCFW, sharded or not. Each example has a working set of outputs and a distribution
+// over them, which together are the dual variables:
+//
+//   until the best primal is within the target of the dual:           Sweeper::gap_is_closed
+//     pick the source with the most to gain for its work              SourceChoice::best
+//     if that is the finest level and the end is in sight:            Sweeper::is_due
+//       decode all examples at fixed weights, and keep the outputs    Sweeper::sweep
+//     else, for some examples:                                        Steps::step
+//       let the source add to the working set                         BlockUpdate::propose
+//       move the example's mass, by an exact line search              BlockUpdate::commit
+//
+// The thesis's algorithm is the case of one source, its schedule, and working sets of one output.
+// The default also steps in batches, samples by gap, and adds the proximal term of proximal.hpp.
 #pragma once
 
 #include <algorithm>
-#include <concepts>
 #include <functional>
 #include <numeric>
-#include <span>
-#include <utility>
+#include <optional>
 #include <vector>
 
-#include <hades/learn/detail/bcfw/dual_state.hpp>
+#include <hades/learn/detail/bcfw/source_choice.hpp>
+#include <hades/learn/detail/bcfw/sweeper.hpp>
 #include <hades/learn/detail/monitor.hpp>
 #include <hades/learn/detail/stages.hpp>
 #include <hades/learn/detail/training_set.hpp>
-#include <hades/schedule/schedule.hpp>
 
 namespace hades::detail {
-
-/// Decides when a sweep is worth its cost. The sum of the block gaps comes free, but is stale and
-/// describes the last iterate, so each sweep calibrates it against the true gap.
-class GapForecast {
- public:
-  [[nodiscard]] bool sweep_is_due(double passes, double estimate, double target) const {
-    return passes >= earliest_ && (calibration_ * estimate <= target || passes >= latest_);
-  }
-
-  void calibrate(double passes, double estimate, double gap) {
-    calibration_ = estimate > 0 ? gap / estimate : 1;
-    earliest_ = std::max(passes + 1, 1.05 * passes);
-    latest_ = 2 * passes + 4;
-  }
-
-  void visit_state(Archive& archive) { archive(calibration_, earliest_, latest_); }
-
- private:
-  double calibration_ = 0.25;
-  double earliest_ = 1;
-  double latest_ = 16;
-};
-
-/// Settles what `options` leave open, and ties their checkpoint to this run along `lambdas`.
-/// `describe_solver` adds what is particular to the solver.
-template <Schedule S>
-void prepare_run(const TrainingSet& data, BcfwOptions& options, std::span<const double> lambdas,
-                 const S& schedule, FunctionRef<void(RunDescription&)> describe_solver) {
-  require<OptionError>(!lambdas.empty(), "there is no lambda to train with");
-  options.lambda = 0;
-  for (const double lambda : lambdas) {
-    validate_lambda(lambda);
-    options.lambda = std::max(options.lambda, lambda);
-  }
-  options.checkpoint = options.checkpoint.for_run(data.group(), [&](RunDescription& run) {
-    describe_solver(run);
-    run.text("schedule", schedule_name(schedule));
-    // This tells unnamed schedules apart, and a parsed one from its type.
-    run.size_of("schedule state of size", [](Archive& archive) {
-      typename SharingForm<S>::Shared shared{};
-      typename S::State state{};
-      archive(shared, state);
-    });
-    data.describe(run);
-    options.describe(run, lambdas);
-    options.validate();
-    settle_batch_size(run, options.batch_size, data.total());
-  });
-  options.batch_size = batch_size_for(options.batch_size, data.total());
-}
-
-/// The owner of the blocks: LocalSteps or ShardedSteps.
-template <class T>
-concept BlockSteps = requires(T& steps, DualState& state, double max_passes) {
-  steps.step(state, max_passes);
-  { steps.passes() } -> std::same_as<double>;
-  { steps.may_sweep() } -> std::same_as<bool>;
-  { steps.estimated_gap() } -> std::same_as<double>;
-};
 
 template <BlockSteps Steps>
 class BcfwRun {
  public:
   /// Starts at `options.lambda`. All arguments must outlive it.
-  BcfwRun(const TrainingSet& data, const BcfwOptions& options, Steps& steps)
+  BcfwRun(const TrainingSet& data, const BcfwOptions& options, const Effort& effort, Steps& steps)
       : data_(data),
         options_(options),
+        effort_(effort),
         steps_(steps),
-        state_(data.dimension(), options, data.signs_with(options.signs)) {}
+        state_(data.dimension(), data.total(), options, data.signs_with(options.signs)),
+        sources_(effort.visit_prices(), data.total()),
+        sweeper_(data, options, effort, steps, state_) {}
 
-  /// Continues from the present or the saved state until a stopping rule holds. A sweep that ends
-  /// the run changes nothing, so a run that resumes from there ends in the same way.
+  /// Continues from the present or the saved state until a stopping rule holds.
   Result solve(const Observer& observer, const Checkpoint& checkpoint) {
     Monitor monitor(options_.stop, observer, data_.group());
-    monitor.progress.weights = [this] { return state_.point.iterate.average(); };
+    monitor.progress.weights = [this] { return sweeper_.trial_weights(); };
     monitor.progress.dual = [this] { return state_.dual(); };
-    GapForecast forecast;
-    steps_.restart_count();
-    const auto visit_state = [&](Archive& archive) { archive(state_, steps_, forecast); };
-    monitor.resume(checkpoint, visit_state);
-    for (advance(monitor); monitor.running(); advance(monitor)) {
-      if (sweep_is_due(forecast)) {
-        Result result = measure();
-        monitor.check_gap(result.primal, *result.dual);
-        if (!monitor.running()) {
-          return monitor.finish(std::move(result));
-        }
-        forecast.calibrate(steps_.passes(), steps_.estimated_gap(), *result.gap());
+    const auto visit = [this](Archive& archive) { visit_state(archive); };
+    monitor.resume(checkpoint, visit);
+
+    while (goes_on(monitor)) {
+      const Source source = turn_ ? *turn_ : most_promising_source();
+      if (!turn_ && source == finest_level && sweeper_.is_due(sources_.estimated_gap())) {
+        end_sweep(sweeper_.sweep(monitor));
+      } else if (const auto tally = steps_.step(source, state_, options_.stop.max_passes)) {
+        end_turn(source, *tally);
+      } else {
+        turn_ = source;
       }
-      steps_.step(state_, options_.stop.max_passes);
     }
-    return monitor.finish(measure());
+    if (monitor.ended_on_a_limit()) {
+      sweeper_.measure_last_candidates();
+    }
+    return monitor.finish(sweeper_.best().result(state_.dual()));
   }
 
   /// One result for each of `lambdas`, in their order. None may exceed `options.lambda`.
@@ -120,44 +74,92 @@ class BcfwRun {
     std::vector<Result> results(lambdas.size());
     for (const std::size_t index : order) {
       results[index] = stages.next([&](const Checkpoint& stage) {
-        lower_lambda(lambdas[index]);
+        start_stage(lambdas[index]);
         return solve(observer, stage);
       });
     }
     return results;
   }
 
+  /// For a caller that fills the blocks before the run: `fill` adds their mass to the point.
+  void start_from(const std::vector<double>& weights, FunctionRef<void(DualPoint&)> fill) {
+    state_.start_from(weights, fill);
+    turn_ = effort_.reuses_outputs() ? std::optional(working_set) : std::nullopt;
+  }
+
  private:
+  bool goes_on(Monitor& monitor) {
+    monitor.progress.passes = steps_.passes();
+    monitor.progress.levels = steps_.levels();
+    if (sweeper_.gap_is_closed()) {
+      monitor.check_gap(sweeper_.best().primal(), state_.dual());
+    }
+    monitor.advance(steps_.passes(), work_ / pass_price_);
+    return monitor.running();
+  }
+
+  [[nodiscard]] Source most_promising_source() const {
+    const double dual = std::max(0.0, state_.last_dual());
+    return sources_.best(dual, options_.stop.gap_target(dual));
+  }
+
+  void end_turn(Source source, const Tally& tally) {
+    turn_.reset();
+    work_ += tally.work;
+    sources_.record(source, tally);
+    if (source == finest_level) {
+      sweeper_.count_steps_on_finest_level(tally);
+      state_.raise_effort(sources_.estimated_gap());
+    }
+  }
+
+  /// A sweep makes no step itself.
+  void end_sweep(const Tally& tally) {
+    work_ += tally.work;
+    if (effort_.reuses_outputs()) {
+      sources_.record(finest_level, tally);
+    }
+    if (effort_.settles_working_sets()) {
+      turn_ = working_set;
+    }
+    if (effort_.decodes_in_sweeps()) {
+      state_.expect_progress();
+    }
+  }
+
   /// Keeps the weights, by moving mass to the truths in proportion.
-  void lower_lambda(double lambda) {
+  void start_stage(double lambda) {
     if (lambda < state_.point.lambda) {
       steps_.move_to_truth(lambda / state_.point.lambda);
       state_.lower_lambda(lambda);
     }
+    steps_.restart_count();
+    sources_ = {effort_.visit_prices(), data_.total()};
+    sweeper_ = {data_, options_, effort_, steps_, state_};
+    turn_.reset();
+    work_ = 0;
   }
 
-  void advance(Monitor& monitor) const {
-    monitor.progress.levels = steps_.levels();
-    monitor.advance(steps_.passes());
-  }
-
-  [[nodiscard]] bool sweep_is_due(const GapForecast& forecast) const {
-    const Stopping& stop = options_.stop;
-    return steps_.may_sweep() && stop.wants_gap() &&
-           forecast.sweep_is_due(steps_.passes(), steps_.estimated_gap(),
-                                 stop.gap_target(state_.dual()));
-  }
-
-  /// Pairs the primal of the averaged weights with the dual of the last iterate, the best of each.
-  [[nodiscard]] Result measure() {
-    state_.refresh_dual();
-    return data_.measure(state_.point.iterate.average(), state_.dual(), state_.point.lambda);
+  void visit_state(Archive& archive) {
+    archive(state_, steps_, sweeper_);
+    if (archive.version() == 1) {
+      work_ = steps_.passes() * pass_price_;
+    } else {
+      archive(sources_, turn_, work_);
+      archive.check(!turn_ || sources_.offers(*turn_), "the source of a turn");
+    }
   }
 
   const TrainingSet& data_;
   const BcfwOptions& options_;
+  const Effort& effort_;
   Steps& steps_;
   DualState state_;
+  SourceChoice sources_;
+  Sweeper<Steps> sweeper_;
+  std::optional<Source> turn_;  ///< The source whose turn has begun, or must come next.
+  double pass_price_ = data_.total() * effort_.visit_prices()[finest_level];
+  double work_ = 0;
 };
 
 }  // namespace hades::detail

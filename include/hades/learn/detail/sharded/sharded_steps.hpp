@@ -4,12 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include <hades/core/detail/gather.hpp>
-#include <hades/learn/detail/bcfw/example_set.hpp>
+#include <hades/learn/detail/bcfw/dealing.hpp>
 #include <hades/learn/detail/sharded/merge.hpp>
 
 namespace hades::detail {
@@ -45,6 +46,7 @@ template <StructuredProblem P, Executor E>
   return data.group().total(work);
 }
 
+/// The members are those that BlockSteps describes. A turn is a pass, and a step one of its rounds.
 template <CompiledOnUse Use = void>
 class ShardedSteps {
  public:
@@ -68,39 +70,58 @@ class ShardedSteps {
     rounds_per_pass_ = static_cast<int>(std::clamp<double>(rounds, 1, shard_size));
   }
 
-  void step(DualState& state, double max_passes) {
+  std::optional<Tally> step(Source source, DualState& state, double max_passes) {
     const double round = std::floor(passes_ * rounds_per_pass_ + rounding) + 1;
-    passes_ = std::min(round / rounds_per_pass_, max_passes);
+    passes_ = std::min(round / rounds_per_pass_, max_passes - swept_);
     for (const auto& shard : shards_) {
       DualPoint& local = merger_.start_shard(state.point);
-      while (!shard->sampler.has_reached(passes_)) {
-        shard->run_batch(local, passes_);
+      while (steps_owed(*shard) > 0) {
+        turn_ += shard->run_batch(source, local, steps_owed(*shard));
       }
-      merger_.end_shard(state.point, shard->estimated_gap());
+      merger_.end_shard(state.point, shard->block_gaps());
     }
     const auto [kept, block_gaps] = merger_.merge(state.point);
-    estimated_gap_ = block_gaps;
     for (const auto& shard : shards_) {
       shard->settle(kept);
     }
     state.end_batch();
-    if (may_sweep()) {
-      state.end_pass(estimated_gap_);
-      count_levels();
+    if (passes_ != std::floor(passes_)) {
+      return std::nullopt;
     }
+    state.end_pass(block_gaps);
+    count_levels();
+    return std::exchange(turn_, {}).total(group_);
   }
 
-  [[nodiscard]] double passes() const { return passes_; }
-  [[nodiscard]] bool may_sweep() const { return passes_ == std::floor(passes_); }
-  [[nodiscard]] double estimated_gap() const { return estimated_gap_; }
+  Tally sweep(int part, Weights w, bool feeds, std::span<Primal> terms) {
+    Tally tally;
+    for (const auto& shard : shards_) {
+      tally += shard->sweep(part_size(shard->size(), part, sweep_parts), w, feeds, terms);
+    }
+    swept_ += feeds ? 1.0 / sweep_parts : 0;
+    count_levels();
+    return tally.total(group_);
+  }
+
+  [[nodiscard]] double finest_gaps() const {
+    double own = 0;
+    for (const auto& shard : shards_) {
+      own += shard->finest_gaps();
+    }
+    return group_.total(own);
+  }
+
+  [[nodiscard]] double passes() const { return passes_ + swept_; }
 
   /// Of all shards, up to the end of the last whole pass.
   [[nodiscard]] std::span<const LevelUse> levels() const { return levels_; }
 
   void restart_count() {
     passes_ = 0;
+    swept_ = 0;
+    turn_ = {};
     for (const auto& shard : shards_) {
-      shard->sampler.restart_count();
+      shard->restart_count();
     }
   }
 
@@ -111,16 +132,26 @@ class ShardedSteps {
   }
 
   void visit_state(Archive& archive) {
-    archive(passes_, estimated_gap_, levels_, merger_, rounds_per_pass_);
+    archive(passes_);
+    archive.skip_in_version(1, sizeof(double));
+    archive(levels_, merger_, rounds_per_pass_);
+    if (archive.version() > 1) {
+      archive(swept_, turn_);
+    }
     archive.check(rounds_per_pass_ >= 1, "the number of rounds");
     for (const auto& shard : shards_) {
       shard->visit_state(archive);
-      archive.check(passes_ >= 0 && shard->sampler.has_reached(passes_), "the number of passes");
+      archive.check(passes_ >= 0 && swept_ >= 0 && steps_owed(*shard) <= 0, "the number of passes");
     }
   }
 
  private:
+  static constexpr int sweep_parts = 4;  ///< The ranks meet after each.
   static constexpr double rounding = 1e-6;
+
+  [[nodiscard]] double steps_owed(const ExampleSet& shard) const {
+    return std::ceil(passes_ * shard.size()) - shard.steps();
+  }
 
   void count_levels() {
     std::vector<LevelUse> own;
@@ -144,8 +175,9 @@ class ShardedSteps {
   Merger<Use> merger_;
   ExampleSets shards_;
   int rounds_per_pass_ = 1;
-  double passes_ = 0;
-  double estimated_gap_ = 0;
+  double passes_ = 0;  ///< Of steps.
+  double swept_ = 0;   ///< The passes of the sweeps that fed the working sets.
+  Tally turn_;         ///< Of this rank.
   std::vector<LevelUse> levels_;
 };
 

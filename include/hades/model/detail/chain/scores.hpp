@@ -34,6 +34,14 @@ class ChainScores {
   [[nodiscard]] int length() const { return emissions_.rows(); }
   [[nodiscard]] int labels() const { return layout_->labels(); }
 
+  /// Of binding and decoding, in multiply-adds, going by the token in the middle.
+  [[nodiscard]] double cost() const {
+    constexpr double per_label_pair = 3;
+    const double emissions =
+        length() > 0 ? layout_->emissions().cost(input_->token(length() / 2)) : 0;
+    return length() * (emissions + per_label_pair * labels() * labels());
+  }
+
   /// One row per token. Callers may add a loss or a mask.
   [[nodiscard]] Matrix<double>& emissions() { return emissions_; }
 

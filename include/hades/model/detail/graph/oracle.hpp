@@ -36,6 +36,7 @@ template <MapSolver Solver>
 class GraphOracle {
  public:
   using Scalar = typename Solver::Scalar;
+  static constexpr bool counts_multiply_adds = true;
 
   /// An example's messages on each level, from its last visit.
   struct Memory {

@@ -53,6 +53,15 @@ class LabelScorer {
     return feature < dense_features_ ? label * dense_features_ + feature
                                      : sparse_.index(feature - dense_features_, label);
   }
+
+  /// Of `score`, in multiply-adds. A sparse row must first come from memory.
+  [[nodiscard]] double cost(FeatureView x) const {
+    constexpr double per_dense_weight = 4;
+    constexpr double per_sparse_weight = 10;
+    return labels_ *
+           (per_dense_weight * dense_features_ + per_sparse_weight * (x.sparse.size() + 1));
+  }
+
   [[nodiscard]] int bias_index(int label) const { return bias_ ? sparse_.end() + label : -1; }
 
   /// Writes the score of each label.

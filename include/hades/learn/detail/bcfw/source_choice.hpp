@@ -1,0 +1,133 @@
+// Which source of progress gets the next turn.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include <hades/core/archive.hpp>
+#include <hades/learn/detail/bcfw/source.hpp>
+
+namespace hades::detail {
+
+/// A step across a gap g raises the dual in proportion to g^2, so the turn goes to the source with
+/// the largest g^2 per unit of work. The gaps are estimated from the latest visits. On the
+/// gallery's problems, halving or doubling any constant here changes the time by about a tenth or
+/// less.
+class SourceChoice {
+ public:
+  /// A source whose visits have a price of 0 is not on offer.
+  SourceChoice(const std::vector<double>& visit_prices, int examples)
+      : accounts_(visit_prices.size()), examples_(examples) {
+    const double search = visit_prices[local_search];
+    for (std::size_t source = 0; source < accounts_.size(); ++source) {
+      const bool improves = search > 0 && visit_prices[source] >= search;
+      accounts_[source].pass_price = examples * visit_prices[source];
+      accounts_[source].renewal = improves ? renewal_by_search : renewal_of_fixed_level;
+    }
+  }
+
+  [[nodiscard]] bool offers(Source source) const {
+    return source >= 0 && source < std::ssize(accounts_) && accounts_[source].pass_price > 0;
+  }
+
+  /// `target` is the gap that would end the run. A tie goes to the coarsest level, which is how a
+  /// run begins.
+  [[nodiscard]] Source best(double dual, double target) const {
+    const double negligible = std::max(negligible_part_of_target * target, rounding * dual);
+    Source best = finest_level;
+    for (int index = 0; index < std::ssize(accounts_); ++index) {
+      const auto source = Source(index);
+      const bool is_worthwhile = source == finest_level || gap_of(source, dual) > negligible ||
+                                 (decodes(source) && !accounts_[source].is_tried);
+      if (offers(source) && is_worthwhile && rate(source, dual) >= rate(best, dual)) {
+        best = source;
+      }
+    }
+    return best;
+  }
+
+  /// The duality gap, as the latest visits suggest it.
+  [[nodiscard]] double estimated_gap() const { return open_ + accounts_[finest_level].found; }
+
+  void record(Source source, const Tally& turn) {
+    Account& own = accounts_[source];
+    const double passes = turn.visits / examples_;
+    const double weight =
+        own.is_tried ? std::min(1.0, turn.visits / std::min(examples_, visits_remembered)) : 1;
+    own.found += weight * (turn.found / passes - own.found);
+    own.pass_price += weight * (turn.work / passes - own.pass_price);
+    own.spent += source == finest_level ? 0 : turn.work;
+    own.is_tried = true;
+
+    // New outputs move the weights, which gives the cheaper sources something new to find.
+    open_ = turn.open / passes + (offers(working_set) ? turn.found : 0);
+    for (int index = 0; index < std::ssize(accounts_); ++index) {
+      if (is_cheaper(Source(index), source)) {
+        accounts_[index].found += accounts_[index].renewal * turn.found;
+        accounts_[index].spent = 0;
+      }
+    }
+  }
+
+  void visit_state(Archive& archive) {
+    archive(open_);
+    for (Account& account : accounts_) {
+      const bool is_offered = account.pass_price > 0;
+      archive(account.found, account.pass_price, account.spent, account.is_tried);
+      archive.check(is_offered == (account.pass_price > 0), "the price of a source");
+    }
+  }
+
+ private:
+  struct Account {
+    double found = 0;  ///< What a pass would add to the gap within the working sets.
+    double pass_price = 0;
+    double spent = 0;    ///< Since a dearer source had a turn.
+    double renewal = 0;  ///< The part of what a dearer source finds that this one may find next.
+    bool is_tried = false;
+  };
+
+  /// A level has the same outputs for ever and is soon used up. A local search goes on from new
+  /// ones.
+  static constexpr double renewal_of_fixed_level = 0.1;
+  static constexpr double renewal_by_search = 1;
+  /// What a source is expected to find before its first turn, as a part of the dual.
+  static constexpr double untried_yield = 0.3;
+  /// Fewer visits often find nothing by chance.
+  static constexpr int visits_remembered = 16;
+  static constexpr double negligible_part_of_target = 0.1;
+  static constexpr double rounding = 1e-10;
+
+  [[nodiscard]] bool is_cheaper(Source one, Source other) const {
+    if (one == other || one == finest_level || other == working_set) {
+      return false;
+    }
+    return one == working_set || other == finest_level ||
+           accounts_[one].pass_price < accounts_[other].pass_price;
+  }
+
+  /// A source in between earns its turn only by what it adds, or a level that is used up would go
+  /// on as a dear way to visit the working sets.
+  [[nodiscard]] double gap_of(Source source, double dual) const {
+    const Account& account = accounts_[source];
+    const double found = account.is_tried ? account.found : untried_yield * dual;
+    if (source == working_set) {
+      return open_;
+    }
+    return source == finest_level ? open_ + found : found;
+  }
+
+  /// Closing a gap gets slower as it goes on, so what a source has spent counts towards its price.
+  /// No source can then keep the finest level waiting for ever.
+  [[nodiscard]] double rate(Source source, double dual) const {
+    const double gap = gap_of(source, dual);
+    return gap * gap / (accounts_[source].pass_price + accounts_[source].spent);
+  }
+
+  std::vector<Account> accounts_;
+  int examples_;
+  double open_ = 0;  ///< The gap within the working sets.
+};
+
+}  // namespace hades::detail

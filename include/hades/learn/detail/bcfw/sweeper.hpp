@@ -1,0 +1,164 @@
+// The sweeps of a run. A sweep decodes every example on the finest level at the same weights, which
+// gives their primal and, with an exact oracle, a certificate.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include <hades/learn/detail/bcfw/block_steps.hpp>
+#include <hades/learn/detail/bcfw/effort.hpp>
+#include <hades/learn/detail/bcfw/gap_forecast.hpp>
+#include <hades/learn/detail/bcfw/incumbent.hpp>
+
+namespace hades::detail {
+
+template <BlockSteps Steps>
+class Sweeper {
+ public:
+  /// All arguments must outlive it.
+  Sweeper(const TrainingSet& data, const BcfwOptions& options, const Effort& effort, Steps& steps,
+          DualState& state)
+      : data_(&data),
+        options_(&options),
+        effort_(&effort),
+        steps_(&steps),
+        state_(&state),
+        best_(effort.decodes_in_sweeps()) {}
+
+  [[nodiscard]] const Incumbent& best() const { return best_; }
+
+  /// What the next sweep would measure.
+  [[nodiscard]] std::vector<double> trial_weights() const {
+    return best_.trial(state_->point.iterate.average());
+  }
+
+  /// A bound on the primal holds for good, so the dual may catch up with it. An estimate counts
+  /// only until the oracle is asked again.
+  [[nodiscard]] bool gap_is_closed() const {
+    const Stopping& stop = options_->stop;
+    return best_.exists() && (best_.is_certified() || is_fresh_) && stop.wants_gap() &&
+           best_.primal() - state_->last_dual() <= stop.gap_target(best_.primal());
+  }
+
+  void count_steps_on_finest_level(const Tally& turn) {
+    passes_ += turn.visits / data_->total();
+    is_fresh_ = false;
+  }
+
+  /// Whether the finest level's next turn should be a sweep.
+  [[nodiscard]] bool is_due(double estimated_gap) const {
+    const Stopping& stop = options_->stop;
+    if (effort_->sweeps_feed() && steps_->passes() + 1 > stop.max_passes) {
+      return false;
+    }
+    if (effort_->decodes_in_sweeps() || !stop.wants_gap()) {
+      return effort_->decodes_in_sweeps();
+    }
+    const double target = stop.gap_target(state_->last_dual());
+    const bool is_near = effort_->settles_working_sets()
+                             ? estimated_gap <= reach * target
+                             : forecast_.is_near(passes_, steps_->finest_gaps(), target);
+    return is_near || forecast_.is_overdue(passes_);
+  }
+
+  /// Measures the trial weights, but gives up once the examples so far show too large a gap.
+  Tally sweep(Monitor& monitor) {
+    state_->refresh_dual();
+    const double hopeless =
+        (effort_->settles_working_sets() ? slack : 1) * options_->stop.gap_target(state_->dual());
+    const auto projected_gap = [&](const Tally& part) {
+      return part.gap() * data_->total() / part.visits;
+    };
+    const bool may_give_up = !forecast_.is_overdue(passes_);
+    const Swept swept = measure(trial_weights(), effort_->sweeps_feed(), [&](const Swept& part) {
+      return may_give_up && projected_gap(part.tally) > hopeless;
+    });
+
+    is_fresh_ = swept.tally.visits == data_->total();
+    passes_ += effort_->sweeps_feed() ? swept.tally.visits / data_->total() : 0;
+    const double gap = is_fresh_ ? swept.primal - state_->dual() : projected_gap(swept.tally);
+    const double block_gaps =
+        effort_->decodes_in_sweeps() ? swept.tally.gap() : steps_->finest_gaps();
+    forecast_.calibrate(passes_, block_gaps, gap, is_fresh_);
+    if (is_fresh_) {
+      // While the steps see most of the gap, they are merely slow.
+      monitor.check_gap(best_.primal(), state_->dual(), block_gaps < gap / 2);
+    }
+    return swept.tally;
+  }
+
+  /// A limit may end a run anywhere, even above the weights that it started from. If zero is better
+  /// still, shorter weights are tried, which predict the same as the run's own.
+  void measure_last_candidates() {
+    constexpr int shortenings = 3;
+    constexpr double shortening = 0.25;
+    const auto wins = [&](std::vector<double> weights) {
+      const auto is_beaten = [&](const Swept& part) { return part.primal >= best_.primal(); };
+      return measure(std::move(weights), false, is_beaten).is_best;
+    };
+    state_->refresh_dual();
+    std::vector<double> weights = trial_weights();
+    wins(weights);
+    if (!options_->start.empty()) {
+      wins(state_->point.iterate.projected(options_->start));
+    }
+    bool zero_is_best = wins(std::vector<double>(weights.size()));
+    for (int attempt = 0; zero_is_best && attempt < shortenings; ++attempt) {
+      view(weights) *= shortening;
+      zero_is_best = !wins(weights);
+    }
+  }
+
+  void visit_state(Archive& archive) {
+    archive(forecast_);
+    if (archive.version() == 1) {
+      passes_ = steps_->passes();
+    } else {
+      archive(passes_, is_fresh_);
+      best_.visit_state(archive, data_->dimension());
+    }
+  }
+
+ private:
+  // Where working sets are settled, a sweep starts once the estimated gap is within `reach`
+  // targets, and goes on while its own is within `slack`, since its outputs will raise the dual.
+  // Values from 2 to 10, and from 1.3 to 3, do about as well.
+  static constexpr double reach = 3;
+  static constexpr double slack = 2;
+
+  struct Swept {
+    Tally tally;
+    double primal = 0;  ///< Of the examples so far, and so at most that of all.
+    bool is_best = false;
+  };
+
+  /// Offers `weights` to the incumbent, unless `gives_up` says so after some part of the sweep.
+  Swept measure(std::vector<double> weights, bool feeds, FunctionRef<bool(const Swept&)> gives_up) {
+    const double regulariser = state_->point.lambda / 2 * Weights(weights).squaredNorm();
+    std::vector<Primal> terms(data_->size());
+    Swept swept;
+    Primal primal;
+    for (int part = 0; swept.tally.visits < data_->total(); ++part) {
+      if (swept.tally.visits > 0 && gives_up(swept)) {
+        return swept;
+      }
+      swept.tally += steps_->sweep(part, weights, feeds, terms);
+      primal = add_up(terms, regulariser, data_->group());
+      swept.primal = primal.reported();
+    }
+    swept.is_best = best_.offer(std::move(weights), primal, state_->dual());
+    return swept;
+  }
+
+  const TrainingSet* data_;
+  const BcfwOptions* options_;
+  const Effort* effort_;
+  Steps* steps_;
+  DualState* state_;
+  Incumbent best_;
+  GapForecast forecast_;
+  double passes_ = 0;      ///< On the finest level.
+  bool is_fresh_ = false;  ///< Whether the last turn on the finest level was a whole sweep.
+};
+
+}  // namespace hades::detail

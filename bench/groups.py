@@ -26,6 +26,7 @@ def program(name: str, target: str, pattern: str, data: str = "", named: bool = 
 
 
 GROUPS = [
+    program("gallery", "bench-gallery", "."),
     program("solver", "bench-solver", "^(ocr|msrc|threads)/"),
     program("adaptive", "bench-solver", "^adaptive/"),
     program("multiclass", "bench-solver", "^multiclass/"),

@@ -11,6 +11,8 @@ hades_example(minimal PRINTS "between 0.00[0-9]+ and 0.00[0-9]+ .certified")
 hades_example(matching PRINTS "no faults.*test accuracy 0.9")
 hades_example(signal PRINTS "no faults.*test accuracy 0.9[0-9]*, gap_reached")
 hades_example(own_schedule PRINTS "flat: gap_reached.*halving: gap_reached")
+hades_example(gallery LIBRARIES hades::io
+              PRINTS "local search: gap_reached.*example: gap_reached.*chunks: gap_reached")
 hades_example(stereo LIBRARIES hades::io PRINTS "energy [0-9.]+, lower bound [0-9.]+, wrote disparity.png")
 hades_example(noisy_x LIBRARIES hades::lp ARGUMENTS ${CMAKE_CURRENT_BINARY_DIR}/noisy-x 1
               PRINTS "CMRF is one piece in 30 of 30")

@@ -33,6 +33,8 @@ hades_tests(inference SOURCES inference/*.cpp workflow/infer_test.cpp
 hades_tests(polytope SOURCES polytope/*.cpp LIBRARIES hades::lp hades::io REAL_DATA)
 hades_tests(model SOURCES model/*.cpp check/*.cpp REAL_DATA)
 hades_tests(learn SOURCES learn/*_test.cpp)
+hades_tests(gallery SOURCES gallery/*.cpp LIBRARIES hades::io REAL_DATA)
+target_include_directories(test-gallery PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 hades_tests(io SOURCES io/*.cpp LIBRARIES hades::io REAL_DATA)
 hades_tests(text SOURCES workflow/text/*.cpp workflow/tallies_test.cpp LIBRARIES hades::io REAL_DATA)
 hades_tests(segmentation SOURCES vision/*.cpp workflow/segmentation/*.cpp

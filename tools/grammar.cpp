@@ -91,7 +91,8 @@ void add_training_options(CLI::App& verb, TrainArguments& arguments, const Launc
   verb.add_option("--sample-fraction", options.sample_fraction,
                   "The share of the examples in a round");
   verb.add_option("--batch-size", options.batch_size, "Examples decoded at the same weights");
-  verb.add_option("--cache-size", options.cache_size, "Past outputs kept per example");
+  verb.add_option("--cache-size", options.cache_size,
+                  "Outputs in an example's working set; by default as many as pay");
   verb.add_option("--shards", options.shards, "Train on this many shards; by default one a rank");
   verb.add_option("--merge", options.merge, "Of the shards' changes")
       ->type_name("line-search|add|average");

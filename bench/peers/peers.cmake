@@ -6,6 +6,8 @@ if(HADES_DLIB AND HADES_OPENBLAS)
   # The benchmark compiles this file itself. The target shows that it can, and lets the lint see it.
   hades_program(bench-minimal-dlib SOURCES peers/dlib/minimal_dlib.cpp
                 LIBRARIES ${HADES_DLIB} ${HADES_OPENBLAS})
+  hades_benchmark(gallery SOURCES peers/dlib/gallery.cpp
+                  LIBRARIES hades::io ${HADES_DLIB} ${HADES_OPENBLAS})
   if(HADES_LIBLINEAR)
     hades_benchmark(solver SOURCES peers/dlib/msrc.cpp peers/dlib/ocr.cpp peers/liblinear/*.cpp
                                    experiments/schedules/*.cpp

@@ -15,9 +15,9 @@ namespace hades::bench {
 /// Prints the line that figures.py reads. The job and the peer name the row, and the last line for
 /// a row counts. A job without a peer has `own` alone.
 inline void print_figure(std::string_view job, double own_seconds, std::string_view peer = {},
-                         double peer_seconds = 0) {
+                         double peer_seconds = 0, std::string_view unit = "s") {
   std::cout << "figure\t" << job << '\t' << own_seconds << '\t' << peer << '\t' << peer_seconds
-            << "\ts\n"
+            << '\t' << unit << '\n'
             << std::flush;
 }
 

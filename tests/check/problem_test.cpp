@@ -33,6 +33,7 @@ enum class Planted {
   keeps_first_input,
   predicts_worst,
   throws,
+  improves_downhill,
 };
 
 /// Six classes on three levels, which hold the first two, the first four and all of them.
@@ -113,6 +114,12 @@ struct Toy {
       return level == 2 || toy->has(Planted::coarse_level_claims_exact) ? 0 : unknown_excess;
     }
 
+    void improve(int& y) const {
+      const int next = (y + 1) % classes;
+      const auto worth = [&](int option) { return toy->loss(truth, option) + x * w[option]; };
+      y = worth(next) > worth(y) || toy->has(Planted::improves_downhill) ? next : y;
+    }
+
     void add_decoded_difference(FeatureSink out) const {
       const bool flipped = toy->has(Planted::wrong_decoded_difference);
       toy->add_features(x, flipped ? answer : truth, out);
@@ -173,6 +180,7 @@ TEST_CASE("each planted fault is found and named") {
       {Planted::levels_do_not_nest, FaultKind::nesting},
       {Planted::keeps_first_input, FaultKind::stale_state},
       {Planted::predicts_worst, FaultKind::prediction},
+      {Planted::improves_downhill, FaultKind::improvement},
       {Planted::throws, FaultKind::exception}};
   for (const auto& planted : cases) {
     CAPTURE(planted.first);

@@ -27,6 +27,15 @@ struct Problem {
   }
 #endif
 
+#ifdef FAULT_improves_a_copy
+  struct Oracle {
+    int bind(hades::Weights /*w*/, double /*x*/, int /*truth*/) { return 1; }
+    double decode(int /*level*/, int& y) { return y = 0; }
+    int improve(int y) { return 1 - y; }
+  };
+  Oracle make_oracle() const { return {}; }
+#endif
+
 #ifdef FAULT_wrong_hook
   void add_feature_difference(double x, int y, hades::FeatureSink out) const { out.add(0, x * y); }
 #endif

@@ -32,7 +32,8 @@ std::vector<BcfwOptions> variants(const BcfwOptions& base) {
   return all;
 }
 
-TEST_CASE_TEMPLATE("every variant brackets an independent optimum", Problem, Choice, ValuedChoice) {
+TEST_CASE_TEMPLATE("every variant brackets an independent optimum", Problem, Choice, ValuedChoice,
+                   ClimbedChoice) {
   const auto examples = make_choices(20);
   for (const std::vector<Sign>& signs :
        {std::vector<Sign>{}, {Sign::nonpositive, Sign::any, Sign::nonnegative}}) {
@@ -81,9 +82,7 @@ TEST_CASE("a choice of lambda that was cut short says so, and passes over what n
   CHECK(choice.unfinished == std::vector{0.1, 0.01});
 }
 
-TEST_CASE("a schedule that could never refine is refused, and an option stays the fault") {
-  CHECK_THROWS_AS(Bcfw({}, Adaptive{.probe_rate = 0}), OptionError);
-  CHECK_THROWS_AS(Bcfw({}, Flat{} + Adaptive{.probe_rate = 0}), OptionError);
+TEST_CASE("a bad option stays one when an example is named") {
   CHECK_THROWS_WITH_AS(detail::for_example(3, [] { fail<OptionError>("no"); }), "example 3: no",
                        OptionError);
 }
@@ -91,19 +90,21 @@ TEST_CASE("a schedule that could never refine is refused, and an option stays th
 template <class Block, class Problem>
 void check_invariants(const Problem& problem, Examples<Problem> examples) {
   for (BcfwOptions options : variants({.lambda = 0.02, .stop = {.gap = 0, .max_passes = 12}})) {
-    options.batch_size = detail::batch_size_for(options.batch_size, std::ssize(examples));
+    options.reuse_outputs = options.reuse_outputs && !std::same_as<Block, detail::OutputBlock<int>>;
     const Serial serial;
     const detail::TrainingSetOf<Problem, Serial> data(problem, examples, serial);
-    detail::ExampleSets sets = detail::deal_as<Block>(data, options, Adaptive{}, {});
+    const detail::Effort effort = settle_for(data, options, false);
+    detail::ExampleSets sets = detail::deal<Block>(data, options, effort, Adaptive{}, {});
     const BlockReader<Block, Problem> blocks(problem, sets);
-    detail::LocalSteps steps(std::move(sets));
-    check_steps(steps, blocks, options);
+    detail::LocalSteps steps(std::move(sets), effort);
+    check_steps(steps, blocks, data, options, effort);
   }
 }
 
 TEST_CASE("every step ascends its dual, and moves the weights as it moves the blocks") {
   const PathData loopy(12, {.nodes = 12, .extra_edges = 10, .void_share = 0.1});
-  check_invariants<detail::FeatureBlock>(loopy.crf, loopy.examples);
+  check_invariants<detail::FeatureBlock<GraphLabels>>(loopy.crf, loopy.examples);
+  check_invariants<detail::FeatureBlock<int>>(ClimbedChoice{}, make_choices(30));
   check_invariants<detail::OutputBlock<int>>(ValuedChoice{}, make_choices(30));
 }
 
@@ -208,8 +209,9 @@ TEST_CASE(
 
 TEST_CASE("a run whose schedule never reaches the finest level ends as stalled") {
   const PathData data;
-  const Result result = Bcfw({.lambda = 1, .stop = {.max_passes = 1e6}}, Fixs(1 << 30))
-                            .train(data.crf, data.examples);
+  const Result result =
+      Bcfw(BcfwOptions{.lambda = 1, .stop = {.max_passes = 1e6}}.textbook(), Fixs(1 << 30))
+          .train(data.crf, data.examples);
   CHECK(result.termination == Termination::stalled);
   CHECK(result.passes < 5000);
 }

@@ -62,28 +62,29 @@ void check_merges(const Problem& problem, Examples<Problem> examples) {
   for (const Merge merge : {Merge::line_search, Merge::add, Merge::average}) {
     for (const bool proximal : {false, true}) {
       // Uniform sampling visits some examples twice in a round.
-      const BcfwOptions options{.lambda = 0.02,
-                                .stop = {.gap = 0, .max_passes = 12},
-                                .sampling = Sampling::uniform,
-                                .batch_size = 3,
-                                .cache_size = 2,
-                                .proximal = proximal};
+      BcfwOptions options{.lambda = 0.02,
+                          .stop = {.gap = 0, .max_passes = 12},
+                          .sampling = Sampling::uniform,
+                          .batch_size = 3,
+                          .cache_size = 2,
+                          .proximal = proximal};
       const Serial serial;
       const Sharding sharding{.shards = 3, .merge = merge};
       const detail::TrainingSetOf<Problem, Serial> data(problem, examples, serial);
-      detail::ExampleSets shards = detail::deal_as<Block>(
-          data, options, Adaptive{}, detail::dealing_for(sharding, data.group()));
+      const detail::Effort effort = settle_for(data, options, true);
+      detail::ExampleSets shards = detail::deal<Block>(data, options, effort, Adaptive{},
+                                                       detail::dealing_for(sharding, data.group()));
       const BlockReader<Block, Problem> blocks(problem, shards);
       detail::ShardedSteps<> steps(data, options, sharding, std::move(shards),
                                    [&] { return detail::work_of_a_pass(data); });
-      check_steps(steps, blocks, options);
+      check_steps(steps, blocks, data, options, effort);
     }
   }
 }
 
 TEST_CASE("every merge ascends its dual, and moves the weights as it moves the blocks") {
   const PathData loopy(13, {.nodes = 12, .extra_edges = 10, .void_share = 0.1});
-  check_merges<detail::FeatureBlock>(loopy.crf, loopy.examples);
+  check_merges<detail::FeatureBlock<GraphLabels>>(loopy.crf, loopy.examples);
   check_merges<detail::OutputBlock<int>>(ValuedChoice{}, make_choices(31));
 }
 

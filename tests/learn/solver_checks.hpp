@@ -35,7 +35,7 @@ class BlockReader {
  public:
   BlockReader(const Problem& problem, const detail::ExampleSets& sets) : problem_(problem) {
     for (const auto& set : sets) {
-      updates_.push_back(&dynamic_cast<const Set&>(*set).update());
+      updates_.push_back(&dynamic_cast<const Set&>(*set).update);
     }
   }
 
@@ -59,7 +59,7 @@ class BlockReader {
   using Update = detail::BlockUpdate<Problem, Adaptive, Block>;
 
   void add_psi(const ExampleOf<Problem>& example, const auto& corner, FeatureSink out) const {
-    if constexpr (std::same_as<Block, detail::FeatureBlock>) {
+    if constexpr (std::same_as<Block, detail::FeatureBlock<OutputOf<Problem>>>) {
       out.add(corner.psi);
     } else {
       problem_.add_features(example.input, example.truth, out);
@@ -71,13 +71,31 @@ class BlockReader {
   std::vector<const Update*> updates_;
 };
 
-/// Takes steps, and checks each against the blocks. A step ascends b - stiffness/2 |w|^2, which is
-/// the dual itself without a proximal term, and moves w by the change of the blocks. The reported
-/// dual is one that the blocks have really had.
-void check_steps(auto& steps, const auto& blocks, const BcfwOptions& options) {
+/// Settles `options` as a solver would.
+template <class Problem>
+detail::Effort settle_for(const detail::TrainingSetOf<Problem, Serial>& data, BcfwOptions& options,
+                          bool is_sharded) {
+  detail::Circumstances given = detail::circumstances_of(data, Adaptive{});
+  given.is_sharded = is_sharded;
+  const std::vector lambdas{options.lambda};
+  return detail::settle(data, options, lambdas, given, [](detail::RunDescription& /*run*/) {});
+}
+
+inline detail::Source next_source(detail::Source source, const std::vector<double>& prices) {
+  const auto next = detail::Source((source + 1) % prices.size());
+  return prices[next] > 0 ? next : next_source(next, prices);
+}
+
+/// Gives each source turn after turn, and checks each step against the blocks. A step ascends
+/// b - stiffness/2 |w|^2, which is the dual itself without a proximal term, and moves w by the
+/// change of the blocks. The reported dual is one that the blocks have really had.
+void check_steps(auto& steps, const auto& blocks, const detail::TrainingSet& data,
+                 const BcfwOptions& options, const detail::Effort& effort) {
   constexpr double rounding = 1e-9;
+  const std::vector<double> prices = effort.visit_prices();
+  auto source = detail::finest_level;
   BlockSums before = blocks.sums();
-  detail::DualState state(static_cast<int>(before.features.size()), options, {});
+  detail::DualState state(data.dimension(), data.total(), options, {});
   const detail::DualPoint& point = state.point;
   const auto objective = [&] {
     return point.loss_term - point.stiffness / 2 * point.iterate.weights().squaredNorm();
@@ -87,15 +105,16 @@ void check_steps(auto& steps, const auto& blocks, const BcfwOptions& options) {
     const double stiffness = point.stiffness;
     const double objective_before = objective();
     const Eigen::VectorXd weights_before = point.iterate.weights();
-    const int pass = static_cast<int>(steps.passes());
-    steps.step(state, options.stop.max_passes);
+    const double moves_before = point.entries_stepped;
+    const bool ends_turn = steps.step(source, state, options.stop.max_passes).has_value();
+    source = ends_turn ? next_source(source, prices) : source;
 
     const BlockSums after = blocks.sums();
     const double curvature = view(after.features).squaredNorm() / options.lambda;
     CHECK(point.loss_term == doctest::Approx(after.loss).epsilon(rounding));
-    // The proximal centre moves when the term starts and between passes.
+    // The proximal centre moves when the term starts and between passes, which clears the moves.
     const bool same_centre =
-        !options.proximal || (point.stiffness == stiffness && steps.passes() < pass + 1);
+        !options.proximal || (point.stiffness == stiffness && point.entries_stepped > moves_before);
     if (same_centre) {
       const Eigen::VectorXd moved = (view(after.features) - view(before.features)) / stiffness;
       CHECK((point.iterate.weights() - weights_before - moved).norm() < rounding);

@@ -68,6 +68,25 @@ struct ValuedChoice : Choice {
   }
 };
 
+/// The same with a coarse level, which holds the even rows, and a local search.
+struct ClimbedChoice : Choice {
+  struct Oracle : ValuedChoice::Oracle {
+    int bind(Weights w, const Input& x, int truth) {
+      return 1 + ValuedChoice::Oracle::bind(w, x, truth);
+    }
+    double decode(int level, int& y) const {
+      if (level == 1) {
+        return ValuedChoice::Oracle::decode(level, y);
+      }
+      y = values[2] > values[0] ? 2 : 0;
+      return unknown_excess;
+    }
+    void improve(int& y) const { y = values[(y + 1) % 4] > values[y] ? (y + 1) % 4 : y; }
+  };
+
+  static Oracle make_oracle() { return {}; }
+};
+
 /// The truth follows the weights (2, -2, 1), except with probability `noise`.
 inline std::vector<ExampleOf<Choice>> make_choices(int count, double noise = 0.2,
                                                    std::uint64_t seed = 1) {

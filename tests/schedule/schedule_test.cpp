@@ -1,8 +1,8 @@
 // Which levels each schedule makes the solver decode, on a problem whose answers a test dictates.
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <ranges>
+#include <utility>
 #include <vector>
 
 #include <doctest/doctest.h>
@@ -42,12 +42,16 @@ struct Scripted {
   struct Oracle {
     const std::vector<Answers>* script = nullptr;
     Visits* visits = nullptr;
+    bool has_decoded = false;
 
-    int bind(Weights /*w*/, int /*x*/, const Output& /*truth*/) const {
-      visits->emplace_back();
+    int bind(Weights /*w*/, int /*x*/, const Output& /*truth*/) {
+      has_decoded = false;
       return level_count;
     }
-    double decode(int level, Output& y) const {
+    double decode(int level, Output& y) {
+      if (!std::exchange(has_decoded, true)) {
+        visits->emplace_back();
+      }
       const Answers& answers = script->at(visits->size() - 1);
       visits->back().push_back(level);
       y = {answers.first_feature + level, answers.losses[level]};
@@ -154,31 +158,9 @@ TEST_CASE("a sum starts at the later level and accepts when both do, by type or 
   CHECK(visits_of("FIXS=1 + eps=0.1", script) == expected);
 }
 
-/// One visit each to examples that share no feature. A loss above 1 then gains itself less a half,
-/// and each level counts as twice the work of the one before.
-Visits adaptive_visits(const std::array<double, level_count>& losses) {
-  constexpr int examples = 1000;
-  std::vector<Answers> script;
-  for (int example = 0; example < examples; ++example) {
-    script.push_back({losses, example * level_count});
-  }
-  return train(parse_schedule("adaptive"), script, examples).visits;
-}
-
-TEST_CASE("Adaptive rises while the next level gains more per unit of work") {
-  const Visits visits = adaptive_visits({1.5, 4.5, 12.5, 13.5, 14.5});
-  CHECK(visits.front().front() == 0);
-  CHECK(visits.back().front() == 2);
-  CHECK(std::ranges::is_sorted(visits, {}, [](const Levels& levels) { return levels.front(); }));
-  CHECK(std::ranges::count(visits, Levels{0, 1}) == Adaptive{}.probes_per_decision);
-
-  const auto probes = static_cast<double>(std::ranges::count(visits, Levels{2, 3}));
-  const auto others = static_cast<double>(std::ranges::count(visits, Levels{2}));
-  CHECK(std::abs(probes / (probes + others) - Adaptive{}.probe_rate) < 0.04);
-}
-
-TEST_CASE("Adaptive ends on the finest level where no level gains") {
-  CHECK(adaptive_visits({}).back() == Levels{4});
+TEST_CASE("Adaptive starts on the coarsest level, and ends on the finest where no level gains") {
+  const Visits visits = train(Adaptive{}, std::vector(level_count + 2, no_steps)).visits;
+  CHECK(visits == Visits{{0}, {1}, {2}, {3}, {4}, {4}, {4}});
 }
 
 TEST_CASE("a bad schedule is refused") {

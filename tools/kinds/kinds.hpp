@@ -33,6 +33,9 @@ inline void add_chain_options(CLI::App& verb, TextArguments& text) {
   add_format(verb, input.format, "By default, from the extension");
   verb.add_option("--label-column", input.label_column, "From 0; by default the last, or UPOS");
   add_input(verb, "--template", input.template_file, "Feature templates for column files");
+  verb.add_option(
+      "--piece-length", text.chain.piece_length,
+      "Cut longer sequences into pieces; 100 for an SVM without --lambda, else 0: none");
   verb.add_flag("--all-pairs", text.chain.all_pairs,
                 "A weight also for pairs not seen in training");
 }

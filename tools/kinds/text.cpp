@@ -30,6 +30,23 @@ std::string scale_for(const DataArguments& data, const TextArguments& text) {
   return data.given.contains("--lambda") ? "none" : "auto";
 }
 
+/// As with the scale, a lambda of the user's is for the data as it is. A likelihood needs no
+/// pieces, and a normalized loss would change with them.
+int piece_length_for(const DataArguments& data, const TextArguments& text) {
+  constexpr int usual = 100;  // Above nearly all sentences, and it loses at most 2% of the pairs.
+  if (data.given.contains("--piece-length")) {
+    return text.chain.piece_length;
+  }
+  int length = 0;
+  if (data.resumed) {
+    data.take_unless_given("--piece-length", detail::find_setting(*data.resumed, "piece length"),
+                           length);
+  } else if (!data.given.contains("--lambda") && !data.likelihood && data.loss != "normalized") {
+    length = usual;
+  }
+  return length;
+}
+
 ModelOptions model_options(const DataArguments& data, const TextArguments& text) {
   ModelOptions options{.loss = data.loss.empty() ? "hamming" : data.loss, .bias = data.bias};
   options.scale = scale_for(data, text);
@@ -165,8 +182,12 @@ void print_text(const Evaluation& scores) {
 }  // namespace
 
 LoadedTask load_chain(const DataArguments& data, const TextArguments& text) {
-  return loaded(read_chain_data(data.data, model_options(data, text), text.chain, data.group), data,
-                text);
+  ChainDataOptions chain = text.chain;
+  chain.piece_length = piece_length_for(data, text);
+  LoadedTask task =
+      loaded(read_chain_data(data.data, model_options(data, text), chain, data.group), data, text);
+  task.settings.push_back(Setting("piece length", chain.piece_length).if_absent(0));
+  return task;
 }
 
 LoadedTask load_multiclass(const DataArguments& data, const TextArguments& text) {

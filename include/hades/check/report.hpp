@@ -21,6 +21,7 @@ enum class FaultKind {
   stale_state,         ///< An answer depends on what was decoded before.
   prediction,          ///< `predict` missed an output of higher score.
   gradient,            ///< A likelihood's derivative disagrees with finite differences.
+  improvement,         ///< `improve` made an output worse.
 };
 
 struct Fault {

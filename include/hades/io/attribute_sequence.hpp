@@ -59,6 +59,19 @@ class AttributeSequence {
     return bare;
   }
 
+  /// The tokens [start, end), with the same weight.
+  [[nodiscard]] AttributeSequence piece(int start, int end) const {
+    AttributeSequence piece;
+    piece.weight = weight;
+    for (int position = start; position < end; ++position) {
+      piece.add_token(label(position), line(position));
+      for (const Attribute& attribute : attributes(position)) {
+        piece.add_attribute(name(attribute), attribute.value);
+      }
+    }
+    return piece;
+  }
+
   [[nodiscard]] int length() const { return static_cast<int>(tokens_.size()); }
   [[nodiscard]] long line(int position) const { return tokens_[position].line; }
 

@@ -73,7 +73,7 @@ class Multilabel {
 
     [[nodiscard]] double cost(int /*level*/) const {
       constexpr double per_pair = 1000;
-      return model_->scorer_.cost(*input_) + per_pair * model_->pairs_.size();
+      return model_->scorer_.cost(*input_) + per_pair * model_->pairs_.edge_count();
     }
 
    private:

@@ -24,7 +24,7 @@ std::vector<Result> solve_with_bcfw(const P& problem, Examples<P> examples,
   const std::vector<double> lambdas = options.lambdas_or(defaults);
   const BcfwOptions bcfw = options.bcfw(defaults);
   // Each thread takes a weight vector's memory, and more than a batch cannot help.
-  const int batch_size = batch_size_for(bcfw.batch_size, std::ssize(examples) * group.size());
+  const int batch_size = bcfw.batch_size > 0 ? bcfw.batch_size : largest_usual_batch;
   const Distributed executor(group,
                              Threads(std::min(Threads::resolve(options.threads), batch_size)));
   if (options.sharding().count(group) > 1) {

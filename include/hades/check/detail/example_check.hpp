@@ -57,6 +57,11 @@ class ExampleCheck {
       add_rival(y);
       oracle_moves_ = oracle_moves_ || !is_like_truth(rivals_.back());
     }
+    if constexpr (HasImprove<OracleOf<P>, Output>) {
+      y = truth_;
+      oracle.improve(y);
+      add_rival(y);
+    }
     if constexpr (Predictor<P>) {
       add_rival(problem_.predict(probe.weights, x_));
     }
@@ -70,6 +75,7 @@ class ExampleCheck {
     const int levels = bind(oracle, probe);
     const Value best = best_value(probe, true);
     check_value_hook(oracle, probe);
+    check_improve_hook(oracle, probe);
     Value coarser;
     for (int level = 0; level < levels; ++level) {
       const double excess = oracle.decode(level, y);
@@ -225,6 +231,26 @@ class ExampleCheck {
         if (!(std::abs(fast - slow.value) <= options_.tolerance * (slow.size + largest_loss))) {
           fault(FaultKind::value, "at ", probe.name, ", value(y) is ", fast,
                 " but loss + score is ", slow.value);
+        }
+      }
+    }
+  }
+
+  /// Starts from some evenly spaced rivals. As in a learner, no decoding comes first.
+  void check_improve_hook(OracleOf<P>& oracle, const Probe& probe) {
+    if constexpr (HasImprove<OracleOf<P>, Output>) {
+      constexpr std::size_t most_starts = 64;
+      for (std::size_t index = 0; index < rivals_.size();
+           index += 1 + rivals_.size() / most_starts) {
+        Output y = rivals_[index].output;
+        oracle.improve(y);
+        const Value before = value_of(rivals_[index], probe, true);
+        const Value after = value_of(measure(y), probe, true);
+        ++report_.comparisons;
+        if (exceeds(before, after)) {
+          fault(FaultKind::improvement, "at ", probe.name,
+                ", improve lowers an output's loss + score from ", before.value, " to ",
+                after.value);
         }
       }
     }

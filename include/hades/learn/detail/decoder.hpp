@@ -79,18 +79,28 @@ struct alignas(128) Decoder {
     buffer.take(features);
   }
 
+  /// The loss + score of any output of the bound example.
+  double value(const OutputOf<P>& y) {
+    if constexpr (HasValue<Oracle, OutputOf<P>>) {
+      return oracle.value(y);
+    } else {
+      take_features(y, scratch);
+      return problem->loss(example->truth, y) + scratch.dot(weights.data());
+    }
+  }
+
   /// The hinge of the output that was just decoded.
   double hinge() {
-    double value = 0;
+    double hinge = 0;
     if constexpr (HasValue<Oracle, OutputOf<P>>) {
-      value = oracle.value(output) - oracle.value(example->truth);
+      hinge = value(output) - value(example->truth);
     } else {
       add_difference(buffer.compact_sink());
       buffer.take(scratch);
-      value = loss() - scratch.dot(weights.data());
+      hinge = loss() - scratch.dot(weights.data());
     }
-    require_finite(value);
-    return value;
+    require_finite(hinge);
+    return hinge;
   }
 
   /// Sets `psi` for the output that was just decoded and returns its loss. The truth, with both

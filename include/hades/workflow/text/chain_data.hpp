@@ -1,6 +1,7 @@
 // From files of sequences to a chain CRF and its examples.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <utility>
 #include <vector>
@@ -19,6 +20,23 @@ namespace detail {
     truth[position] = labels.add(sequence.label(position));
   }
   return truth;
+}
+
+/// Visits the sequence, or its pieces if it has more than `longest` tokens and that is not 0.
+inline void for_each_piece(const AttributeSequence& sequence, int longest,
+                           FunctionRef<void(const AttributeSequence&)> visit) {
+  const std::int64_t length = sequence.length();
+  if (longest == 0 || length <= longest) {
+    visit(sequence);
+    return;
+  }
+  const std::int64_t pieces = (length + longest - 1) / longest;
+  const auto start_of = [&](std::int64_t piece) {
+    return static_cast<int>(piece * length / pieces);
+  };
+  for (std::int64_t piece = 0; piece < pieces; ++piece) {
+    visit(sequence.piece(start_of(piece), start_of(piece + 1)));
+  }
 }
 
 /// The pairs that any rank has.
@@ -44,6 +62,8 @@ namespace detail {
                                                             const ModelOptions& options = {},
                                                             const ChainDataOptions& chain = {},
                                                             const Group& group = {}) {
+  require<OptionError>(chain.piece_length >= 0, "the piece length must be at least 0, not ",
+                       chain.piece_length);
   detail::Collector<ChainCrf> data{group, detail::wants_scaling(options), max_chain_labels};
   const Vocabulary& vocabulary = data.vocabulary;
   TextFormat format;
@@ -54,7 +74,9 @@ namespace detail {
     }
     format.require_suits(path, chain.input.format);
     format.read(std::move(reader), [&](const AttributeSequence& source) {
-      data.add({path, source}, detail::labels_of);
+      detail::for_each_piece(source, chain.piece_length, [&](const AttributeSequence& piece) {
+        data.add({path, piece}, detail::labels_of);
+      });
     });
   });
   const bool all_pairs = chain.all_pairs || format.name == "svmhmm";

@@ -19,6 +19,10 @@ struct ChainDataOptions {
   /// A weight for every (attribute, label) and (label, label) pair, not only for those seen in
   /// training. SVMhmm files always get them all.
   bool all_pairs = false;
+  /// A longer sequence is cut into even pieces of at most this many tokens, each an example; 0 cuts
+  /// none. Its attributes still see across the cuts, and only a label pair is lost at each. The SVM
+  /// learners step once an example, so a text without sentence breaks needs this.
+  int piece_length = 0;
 };
 
 /// The choices that every model read from text files has.

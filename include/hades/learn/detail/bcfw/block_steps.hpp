@@ -17,8 +17,8 @@ namespace hades::detail {
 template <class T>
 concept BlockSteps = requires(T& steps, Source source, DualState& state, double max_passes,
                               int part, Weights w, bool feeds, std::span<Primal> terms) {
-  { steps.step(source, state, max_passes) } -> std::same_as<std::optional<Tally>>;
-  { steps.sweep(part, w, feeds, terms) } -> std::same_as<Tally>;
+  { steps.step(source, state, max_passes) } -> std::same_as<std::optional<VisitTally>>;
+  { steps.sweep(part, w, feeds, terms) } -> std::same_as<VisitTally>;
   { steps.finest_gaps() } -> std::same_as<double>;
   { steps.passes() } -> std::same_as<double>;
 };

@@ -131,7 +131,7 @@ class BlockUpdate {
   void measure(Measurement& measured, Weights w, bool feeds, Searcher<P, Block, Oracle>& searcher) {
     const ExampleOf<P>& example = examples_[measured.position];
     Block& block = states_[measured.position].block;
-    searcher.finest = searcher.decoder.bind(w, example);
+    measured.finest = searcher.finest = searcher.decoder.bind(w, example);
     const double open = rate_corners(measured.position, searcher);
     measured.use = searcher.decode(searcher.finest, block, false);
     const Primal term = term_of(searcher.latest.hinge, searcher.excess, searcher.latest.loss);

@@ -30,9 +30,7 @@ using EvaluationOracleOf = decltype(make_evaluation_oracle(std::declval<const P&
 
 /// Whether a working set can be kept as outputs alone.
 template <class P>
-concept RatesOutputs =
-    HasValue<OracleOf<P>, OutputOf<P>> && HasValue<EvaluationOracleOf<P>, OutputOf<P>> &&
-    std::equality_comparable<OutputOf<P>>;
+concept RatesOutputs = HasValue<OracleOf<P>, OutputOf<P>> && std::equality_comparable<OutputOf<P>>;
 
 /// The scratch space of the threads. The sets of one process share it.
 template <StructuredProblem P, class Block>

@@ -80,6 +80,9 @@ class Effort {
     return may_choose && has_one_batch() && settles_working_sets();
   }
 
+  [[nodiscard]] bool is_textbook() const {
+    return options_->cache_size == 0 && !options_->proximal;
+  }
   [[nodiscard]] bool has_one_source() const { return !reuses_outputs() && offered_depths() == 1; }
 
   /// For each source, a first estimate of the work of a visit; 0 if it is not on offer.

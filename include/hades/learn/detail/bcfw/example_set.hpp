@@ -25,15 +25,16 @@ struct alignas(128) Proposal {
   std::vector<Attempt> attempts;  ///< One for each level that was decoded.
   std::vector<LevelUse> uses;     ///< One per attempt.
   Direction direction;
-  Tally tally;
+  VisitTally tally;
 };
 
 /// A visit in a sweep.
 struct Measurement {
   int position = 0;
+  int finest = 0;
   Primal term;
   LevelUse use;
-  Tally tally{.visits = 1};
+  VisitTally tally{.visits = 1};
 };
 
 /// Where a set's examples belong.
@@ -73,7 +74,7 @@ class ExampleSet {
   }
 
   /// Proposes the source's next batch in parallel and commits it in order.
-  Tally run_batch(Source source, DualPoint& point, double most_visits) {
+  VisitTally run_batch(Source source, DualPoint& point, double most_visits) {
     Rota& rota = rotas_[source];
     if (rota.sampler.round_is_over()) {
       rota.sampler.start_round(rota.gaps);
@@ -87,7 +88,7 @@ class ExampleSet {
                            .draw = rota.sampler.draw()};
     }
     step(batch, source, point, rota.placement);
-    Tally tally;
+    VisitTally tally;
     for (const Proposal& proposal : batch) {
       tally += proposal.tally;
       record(proposal, rota);
@@ -98,18 +99,18 @@ class ExampleSet {
 
   /// Measures the next `count` examples at `w`, and puts their terms among those of this rank. Any
   /// `size()` in a row are all of them. With `feeds`, the working sets get the outputs.
-  Tally sweep(int count, Weights w, bool feeds, std::span<Primal> terms) {
+  VisitTally sweep(int count, Weights w, bool feeds, std::span<Primal> terms) {
     std::vector<Measurement> measured(count);
     for (Measurement& each : measured) {
       each.position = sweep_order_[swept_++ % size()];
     }
     measure(measured, w, feeds);
-    Tally tally;
+    VisitTally tally;
     for (const Measurement& each : measured) {
       terms[dealt_.among_held.number(each.position)] = each.term;
       tally += each.tally;
       if (feeds) {
-        count_use(0, each.use);
+        count_use(each.finest, each.finest, each.use);
       }
     }
     return tally;
@@ -192,14 +193,13 @@ class ExampleSet {
     rota.gaps[proposal.position] = gap;
     block_gaps_ += gap - std::exchange(last_gaps_[proposal.position], gap);
     for (std::size_t index = 0; index < proposal.uses.size(); ++index) {
-      levels_.resize(std::max<std::size_t>(levels_.size(), proposal.visit.finest + 1));
-      count_use(proposal.visit.finest - proposal.attempts[index].level, proposal.uses[index]);
+      count_use(proposal.attempts[index].level, proposal.visit.finest, proposal.uses[index]);
     }
   }
 
-  void count_use(int depth, const LevelUse& use) {
-    levels_.resize(std::max<std::size_t>(levels_.size(), depth + 1));
-    levels_[depth] += use;
+  void count_use(int level, int finest, const LevelUse& use) {
+    levels_.resize(std::max<std::size_t>(levels_.size(), finest + 1));
+    levels_[finest - level] += use;
   }
 
   static void visit_gaps(Archive& archive, std::vector<double>& gaps) {

@@ -122,6 +122,10 @@ class FeatureBlock : public CornerList<FeatureCorner<Output>> {
     Corner& corner = append();
     static_cast<Mass&>(corner) = {.loss = candidate.loss, .hinge = candidate.hinge};
     std::swap(corner.psi, candidate.psi);
+    if (corner.psi.values.capacity() > 2 * corner.psi.size() + spare_values) {
+      corner.psi =
+          SparseVector(corner.psi);  // The storage of a long vector would break the budget.
+    }
     std::swap(corner.output, candidate.output);
     for (int other = 0; other < size_; ++other) {
       gram_(size_ - 1, other) = gram_(other, size_ - 1) = candidate.products[other];
@@ -183,6 +187,7 @@ class FeatureBlock : public CornerList<FeatureCorner<Output>> {
   /// In units of the planned change. More would magnify its rounding, and it must sum to zero.
   static constexpr double longest_step = 16;
   static constexpr double single_precision = 1e-6;
+  static constexpr std::size_t spare_values = 1024;  ///< Fewer are not worth a copy.
 
   [[nodiscard]] double bytes() const {
     double bytes = sizeof(double) * gram_.values().size();

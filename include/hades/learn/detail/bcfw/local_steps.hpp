@@ -23,11 +23,11 @@ class LocalSteps {
         sweep_parts_(std::clamp(size() / effort.batch_size(finest_level), 1, most_sweep_parts)) {}
 
   /// A decoding source makes one batch; the others, whose batches are short, finish their turn.
-  std::optional<Tally> step(Source source, DualState& state, double max_passes) {
+  std::optional<VisitTally> step(Source source, DualState& state, double max_passes) {
     do {
       const double allowed =
           decodes(source) ? std::ceil(max_passes * size()) - decodings() : size();
-      const Tally batch = examples_->run_batch(source, state.point, allowed);
+      const VisitTally batch = examples_->run_batch(source, state.point, allowed);
       turn_ += batch;
       visits_in_pass_ += batch.visits;
       state.end_batch();
@@ -40,7 +40,7 @@ class LocalSteps {
     return turn_is_over(source) ? std::optional(std::exchange(turn_, {})) : std::nullopt;
   }
 
-  Tally sweep(int part, Weights w, bool feeds, std::span<Primal> terms) {
+  VisitTally sweep(int part, Weights w, bool feeds, std::span<Primal> terms) {
     const int count = part_size(size(), part, sweep_parts_);
     swept_ += feeds ? count : 0;
     return examples_->sweep(count, w, feeds, terms);
@@ -85,7 +85,7 @@ class LocalSteps {
   std::unique_ptr<ExampleSet> examples_;
   double turn_length_;
   int sweep_parts_;
-  Tally turn_;
+  VisitTally turn_;
   double visits_in_pass_ = 0;
   std::int64_t swept_ = 0;
 };

@@ -48,16 +48,16 @@ class OutputBlock : public CornerList<OutputCorner<Output>> {
   }
 
   void compute_hinges(auto& decoder) {
-    truth_value_ = decoder.oracle.value(decoder.example->truth);
+    truth_value_ = decoder.value(decoder.example->truth);
     for (Corner& corner : corners()) {
-      corner.hinge = decoder.oracle.value(corner.output) - truth_value_;
+      corner.hinge = decoder.value(corner.output) - truth_value_;
     }
   }
 
   /// Takes in the output that was just decoded.
   void assess(auto& decoder, Candidate& candidate) const {
     candidate.loss = decoder.loss();
-    candidate.hinge = decoder.oracle.value(decoder.output) - truth_value_;
+    candidate.hinge = decoder.value(decoder.output) - truth_value_;
     std::swap(candidate.output, decoder.output);
   }
 

@@ -103,7 +103,7 @@ class BcfwRun {
     return sources_.best(dual, options_.stop.gap_target(dual));
   }
 
-  void end_turn(Source source, const Tally& tally) {
+  void end_turn(Source source, const VisitTally& tally) {
     turn_.reset();
     work_ += tally.work;
     sources_.record(source, tally);
@@ -114,7 +114,7 @@ class BcfwRun {
   }
 
   /// A sweep makes no step itself.
-  void end_sweep(const Tally& tally) {
+  void end_sweep(const VisitTally& tally) {
     work_ += tally.work;
     if (effort_.reuses_outputs()) {
       sources_.record(finest_level, tally);

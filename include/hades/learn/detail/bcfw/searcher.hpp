@@ -43,7 +43,7 @@ class Searcher {
     }
     const double cost = cost_of(decoder.oracle, level, finest);
     use.work = HasCost<Oracle> ? cost : std::ldexp(1.0, level);
-    work += prices_->per_cost * cost;
+    work += (HasCost<Oracle> ? prices_->per_cost : prices_->finest()) * cost;
     if constexpr (decltype(decoder)::can_improve) {
       if (improves && level < finest && improvement_cost_of(decoder.oracle, finest) <= cost) {
         improve();

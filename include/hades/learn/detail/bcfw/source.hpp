@@ -29,7 +29,7 @@ enum Source : int {
 
 /// What some visits saw and took. Over all examples and on the finest level, `open` and `found` add
 /// up to the duality gap.
-struct Tally {
+struct VisitTally {
   double visits = 0;
   double open = 0;   ///< The block gaps within the working sets.
   double found = 0;  ///< How far the new outputs widened them.
@@ -37,7 +37,7 @@ struct Tally {
 
   [[nodiscard]] double gap() const { return open + found; }
 
-  Tally& operator+=(const Tally& other) {
+  VisitTally& operator+=(const VisitTally& other) {
     visits += other.visits;
     open += other.open;
     found += other.found;
@@ -46,7 +46,7 @@ struct Tally {
   }
 
   /// Of all ranks. It is collective.
-  [[nodiscard]] Tally total(const Group& group) const {
+  [[nodiscard]] VisitTally total(const Group& group) const {
     std::array sums{visits, open, found, work};
     group.sum(sums);
     return {sums[0], sums[1], sums[2], sums[3]};

@@ -50,7 +50,7 @@ class SourceChoice {
   /// The duality gap, as the latest visits suggest it.
   [[nodiscard]] double estimated_gap() const { return open_ + accounts_[finest_level].found; }
 
-  void record(Source source, const Tally& turn) {
+  void record(Source source, const VisitTally& turn) {
     Account& own = accounts_[source];
     const double passes = turn.visits / examples_;
     const double weight =

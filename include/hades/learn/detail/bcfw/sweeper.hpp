@@ -5,10 +5,10 @@
 #include <utility>
 #include <vector>
 
+#include <hades/learn/detail/bcfw/best_weights.hpp>
 #include <hades/learn/detail/bcfw/block_steps.hpp>
 #include <hades/learn/detail/bcfw/effort.hpp>
 #include <hades/learn/detail/bcfw/gap_forecast.hpp>
-#include <hades/learn/detail/bcfw/incumbent.hpp>
 
 namespace hades::detail {
 
@@ -25,7 +25,7 @@ class Sweeper {
         state_(&state),
         best_(effort.decodes_in_sweeps()) {}
 
-  [[nodiscard]] const Incumbent& best() const { return best_; }
+  [[nodiscard]] const BestWeights& best() const { return best_; }
 
   /// What the next sweep would measure.
   [[nodiscard]] std::vector<double> trial_weights() const {
@@ -40,7 +40,7 @@ class Sweeper {
            best_.primal() - state_->last_dual() <= stop.gap_target(best_.primal());
   }
 
-  void count_steps_on_finest_level(const Tally& turn) {
+  void count_steps_on_finest_level(const VisitTally& turn) {
     passes_ += turn.visits / data_->total();
     is_fresh_ = false;
   }
@@ -62,11 +62,11 @@ class Sweeper {
   }
 
   /// Measures the trial weights, but gives up once the examples so far show too large a gap.
-  Tally sweep(Monitor& monitor) {
+  VisitTally sweep(Monitor& monitor) {
     state_->refresh_dual();
     const double hopeless =
         (effort_->settles_working_sets() ? slack : 1) * options_->stop.gap_target(state_->dual());
-    const auto projected_gap = [&](const Tally& part) {
+    const auto projected_gap = [&](const VisitTally& part) {
       return part.gap() * data_->total() / part.visits;
     };
     const bool may_give_up = !forecast_.is_overdue(passes_);
@@ -88,7 +88,8 @@ class Sweeper {
   }
 
   /// A limit may end a run anywhere, even above the weights that it started from. If zero is better
-  /// still, shorter weights are tried, which predict the same as the run's own.
+  /// still, shorter weights are tried, which predict the same as the run's own. The thesis's
+  /// algorithm returns its last weights, whatever they are.
   void measure_last_candidates() {
     constexpr int shortenings = 3;
     constexpr double shortening = 0.25;
@@ -98,6 +99,11 @@ class Sweeper {
     };
     state_->refresh_dual();
     std::vector<double> weights = trial_weights();
+    if (effort_->is_textbook()) {
+      best_ = BestWeights(false);
+      wins(std::move(weights));
+      return;
+    }
     wins(weights);
     if (!options_->start.empty()) {
       wins(state_->point.iterate.projected(options_->start));
@@ -127,12 +133,12 @@ class Sweeper {
   static constexpr double slack = 2;
 
   struct Swept {
-    Tally tally;
+    VisitTally tally;
     double primal = 0;  ///< Of the examples so far, and so at most that of all.
     bool is_best = false;
   };
 
-  /// Offers `weights` to the incumbent, unless `gives_up` says so after some part of the sweep.
+  /// Offers `weights` as the best, unless `gives_up` says so after some part of the sweep.
   Swept measure(std::vector<double> weights, bool feeds, FunctionRef<bool(const Swept&)> gives_up) {
     const double regulariser = state_->point.lambda / 2 * Weights(weights).squaredNorm();
     std::vector<Primal> terms(data_->size());
@@ -155,7 +161,7 @@ class Sweeper {
   const Effort* effort_;
   Steps* steps_;
   DualState* state_;
-  Incumbent best_;
+  BestWeights best_;
   GapForecast forecast_;
   double passes_ = 0;      ///< On the finest level.
   bool is_fresh_ = false;  ///< Whether the last turn on the finest level was a whole sweep.

@@ -70,7 +70,7 @@ class ShardedSteps {
     rounds_per_pass_ = static_cast<int>(std::clamp<double>(rounds, 1, shard_size));
   }
 
-  std::optional<Tally> step(Source source, DualState& state, double max_passes) {
+  std::optional<VisitTally> step(Source source, DualState& state, double max_passes) {
     const double round = std::floor(passes_ * rounds_per_pass_ + rounding) + 1;
     passes_ = std::min(round / rounds_per_pass_, max_passes - swept_);
     for (const auto& shard : shards_) {
@@ -93,8 +93,8 @@ class ShardedSteps {
     return std::exchange(turn_, {}).total(group_);
   }
 
-  Tally sweep(int part, Weights w, bool feeds, std::span<Primal> terms) {
-    Tally tally;
+  VisitTally sweep(int part, Weights w, bool feeds, std::span<Primal> terms) {
+    VisitTally tally;
     for (const auto& shard : shards_) {
       tally += shard->sweep(part_size(shard->size(), part, sweep_parts), w, feeds, terms);
     }
@@ -177,7 +177,7 @@ class ShardedSteps {
   int rounds_per_pass_ = 1;
   double passes_ = 0;  ///< Of steps.
   double swept_ = 0;   ///< The passes of the sweeps that fed the working sets.
-  Tally turn_;         ///< Of this rank.
+  VisitTally turn_;    ///< Of this rank.
   std::vector<LevelUse> levels_;
 };
 

@@ -13,12 +13,12 @@
 
 namespace hades::detail {
 
-class Incumbent {
+class BestWeights {
  public:
   /// With few examples, the optimum over the working sets jumps about until they are nearly
   /// complete. With `is_cautious`, a sweep therefore goes only part of the way there from the best
   /// weights. If such a sweep finds nothing new, the primal has fallen by that part of the gap.
-  explicit Incumbent(bool is_cautious) : is_cautious_(is_cautious) {}
+  explicit BestWeights(bool is_cautious) : is_cautious_(is_cautious) {}
 
   [[nodiscard]] bool exists() const { return std::isfinite(primal_); }
   [[nodiscard]] double primal() const { return primal_; }

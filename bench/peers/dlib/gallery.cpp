@@ -1,9 +1,11 @@
 // The gallery's problems to a certified gap of 1%, with default options, against dlib at its best.
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <ctime>
 #include <iostream>
-#include <limits>
+#include <string>
+#include <vector>
 
 #include "gallery/box_search.hpp"
 #include "gallery/chunked_sentences.hpp"
@@ -23,7 +25,7 @@ double cpu_seconds() {
 }
 
 struct Timing {
-  double seconds = std::numeric_limits<double>::infinity();
+  double seconds = 0;
   double sweeps = 0;  ///< Decodings on the finest level, over the number of examples.
   double primal = 0;
 };
@@ -31,7 +33,8 @@ struct Timing {
 class GeometricMean {
  public:
   void add(std::string_view name, const Timing& timing) {
-    std::cout << "  " << name << ": " << timing.seconds << " s, " << timing.sweeps << " sweeps\n";
+    std::cout << "  " << name << ": " << timing.seconds << " s, " << timing.sweeps << " sweeps\n"
+              << std::flush;
     log_seconds_ += std::log(timing.seconds);
     log_sweeps_ += std::log(timing.sweeps);
     ++count_;
@@ -56,10 +59,13 @@ Timing time_hades(const P& problem, Examples<P> examples, double lambda) {
 }
 
 /// The fastest of several cache sizes, of which 5 is dlib's default. It stops at an absolute gap,
-/// and is told what 1% of `primal` is. A size is given up once it has taken longer than the best.
+/// and is told what 1% of the primal is. A size is given up once it has taken longer than the best.
+/// If all take 50 times as long as hades, that time counts, with the most decodings that any had
+/// made.
 template <class Features, StructuredProblem P>
-Timing time_dlib(const P& problem, Examples<P> examples, double lambda, double primal) {
-  Timing best;
+Timing time_dlib(const P& problem, Examples<P> examples, double lambda, const Timing& own) {
+  constexpr double patience = 50;
+  Timing best{patience * own.seconds};
   for (const int cache_size : {25, 5, 100, 0}) {
     const double start = cpu_seconds();
     const auto give_up_if_beaten = [&](Weights /*w*/) {
@@ -69,8 +75,11 @@ Timing time_dlib(const P& problem, Examples<P> examples, double lambda, double p
     };
     DlibProblem<P, Features> peer(problem, examples, lambda, cache_size, give_up_if_beaten);
     try {
-      peer.solve(Stopping{}.gap * primal);
+      peer.solve(Stopping{}.gap * own.primal);
     } catch (const RaceOver&) {
+      if (best.seconds == patience * own.seconds) {
+        best.sweeps = std::max(best.sweeps, peer.decodings() / examples.size());
+      }
       continue;
     }
     if (const double seconds = cpu_seconds() - start; seconds < best.seconds) {
@@ -99,7 +108,7 @@ void race_boxes(const std::string& job, std::invocable<int> auto&& pictures_for)
       plain.add("one level", own);
       with_levels.add("levels", time_hades(BoxSearch<GridSearch<4>>{}, pictures, lambda));
       with_search.add("improve", time_hades(BoxSearch{}, pictures, lambda));
-      peer.add("dlib", time_dlib<DlibVector>(one_level, pictures, lambda, own.primal));
+      peer.add("dlib", time_dlib<DlibVector>(one_level, pictures, lambda, own));
     }
   }
   report(job + ", one level", plain, peer);
@@ -116,7 +125,7 @@ void race_lambdas(const std::string& job, const P& problem, Examples<P> examples
     std::cout << "lambda " << lambda << '\n';
     const Timing timing = time_hades(problem, examples, lambda);
     own.add("hades", timing);
-    peer.add("dlib", time_dlib<Features>(problem, examples, lambda, timing.primal));
+    peer.add("dlib", time_dlib<Features>(problem, examples, lambda, timing));
   }
   report(job, own, peer);
 }

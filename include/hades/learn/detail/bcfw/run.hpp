@@ -50,7 +50,7 @@ class BcfwRun {
 
     while (goes_on(monitor)) {
       const Source source = turn_ ? *turn_ : most_promising_source();
-      if (!turn_ && source == finest_level && sweeper_.is_due(sources_.estimated_gap())) {
+      if (!turn_ && source == finest_level && sweeper_.is_due(sources_)) {
         end_sweep(sweeper_.sweep(monitor));
       } else if (const auto tally = steps_.step(source, state_, options_.stop.max_passes)) {
         end_turn(source, *tally);

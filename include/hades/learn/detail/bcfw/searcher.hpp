@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <concepts>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -57,16 +59,18 @@ class Searcher {
   /// `draw`, in [0, 1), picks those. The block admits each result that a step could go to.
   void search_locally(Block& block, double draw) {
     if constexpr (decltype(decoder)::can_improve) {
-      constexpr double visits_per_decoding = 32;
       const int corners = static_cast<int>(block.corners().size());
-      const double affordable =
-          prices_->finest() / (visits_per_decoding * prices_->improvement + 1);
-      const int starts = static_cast<int>(std::clamp<double>(affordable, 1, corners));
-      const int first = block.most_violated();
-      const int skipped = static_cast<int>(draw * (corners - 1));
-      for (int start = 0; start < starts; ++start) {
-        const int offset = start == 0 ? 0 : 1 + (skipped + start) % (corners - 1);
-        search_from((first + offset) % corners, block);
+      const int others = static_cast<int>(
+          std::clamp<double>(affordable() / (prices_->improvement + 1) - 1, 0, corners));
+      starts_.resize(others);
+      for (int start = 0; start < others; ++start) {
+        starts_[start].output =
+            block.corners()[(static_cast<int>(draw * corners) + start) % corners].output;
+      }
+      scatter_starts(Random(std::bit_cast<std::uint64_t>(draw)));
+      search_from(block.corners()[block.most_violated()].output, block);
+      for (const auto& start : starts_) {
+        search_from(start.output, block);
       }
     }
   }
@@ -97,8 +101,35 @@ class Searcher {
     work += prices_->per_cost * improvement_cost_of(decoder.oracle, finest);
   }
 
-  void search_from(int corner, Block& block) {
-    decoder.put(block.corners()[corner].output);
+  /// The work that one visit may put into local searches.
+  [[nodiscard]] double affordable() const {
+    constexpr double visits_per_decoding = 32;
+    return prices_->finest() / visits_per_decoding;
+  }
+
+  /// Most outputs of a working set are local optima already. Improving them under a random part of
+  /// the weights takes them elsewhere, which saves a sixth of the box search's fine decodings.
+  void scatter_starts(Random random) {
+    constexpr double kept_part = 0.25;
+    constexpr double price_per_weight = 100;
+    const Weights w = decoder.weights;
+    if (starts_.empty() || price_per_weight * w.size() > affordable()) {
+      return;
+    }
+    some_weights_.resize(w.size());
+    for (int index = 0; index < w.size(); ++index) {
+      some_weights_[index] = random.uniform() < kept_part ? w[index] / kept_part : 0;
+    }
+    decoder.bind(some_weights_, *decoder.example);
+    for (auto& start : starts_) {
+      decoder.oracle.improve(start.output);
+    }
+    decoder.bind(w, *decoder.example);
+    work += price_per_weight * w.size() + prices_->improvement * starts_.size();
+  }
+
+  void search_from(const OutputOf<P>& start, Block& block) {
+    decoder.put(start);
     improve();
     if constexpr (std::equality_comparable<OutputOf<P>>) {
       for (const auto& held : block.corners()) {
@@ -115,6 +146,8 @@ class Searcher {
 
   const Prices* prices_;
   bool times_levels_;
+  std::vector<typename Block::Corner> starts_;  ///< Only their outputs count.
+  std::vector<double> some_weights_;
   std::vector<double> projection_;  ///< Made on first use.
 };
 

@@ -47,7 +47,8 @@ class SourceChoice {
     return best;
   }
 
-  /// The duality gap, as the latest visits suggest it.
+  /// The duality gap and its part within the working sets, as the latest visits suggest them.
+  [[nodiscard]] double open_gap() const { return open_; }
   [[nodiscard]] double estimated_gap() const { return open_ + accounts_[finest_level].found; }
 
   void record(Source source, const VisitTally& turn) {

@@ -9,6 +9,7 @@
 #include <hades/learn/detail/bcfw/block_steps.hpp>
 #include <hades/learn/detail/bcfw/effort.hpp>
 #include <hades/learn/detail/bcfw/gap_forecast.hpp>
+#include <hades/learn/detail/bcfw/source_choice.hpp>
 
 namespace hades::detail {
 
@@ -46,7 +47,7 @@ class Sweeper {
   }
 
   /// Whether the finest level's next turn should be a sweep.
-  [[nodiscard]] bool is_due(double estimated_gap) const {
+  [[nodiscard]] bool is_due(const SourceChoice& sources) const {
     const Stopping& stop = options_->stop;
     if (effort_->sweeps_feed() && steps_->passes() + 1 > stop.max_passes) {
       return false;
@@ -55,10 +56,13 @@ class Sweeper {
       return effort_->decodes_in_sweeps();
     }
     const double target = stop.gap_target(state_->last_dual());
-    const bool is_near = effort_->settles_working_sets()
-                             ? estimated_gap <= reach * target
-                             : forecast_.is_near(passes_, steps_->finest_gaps(), target);
-    return is_near || forecast_.is_overdue(passes_);
+    if (forecast_.is_overdue(passes_)) {
+      return true;
+    }
+    if (effort_->settles_working_sets()) {
+      return sources.open_gap() <= settled * target && sources.estimated_gap() <= reach * target;
+    }
+    return forecast_.is_near(passes_, steps_->finest_gaps(), target);
   }
 
   /// Measures the trial weights, but gives up once the examples so far show too large a gap.
@@ -126,11 +130,13 @@ class Sweeper {
   }
 
  private:
-  // Where working sets are settled, a sweep starts once the estimated gap is within `reach`
-  // targets, and goes on while its own is within `slack`, since its outputs will raise the dual.
-  // Values from 2 to 10, and from 1.3 to 3, do about as well.
+  // In targets, for a run that settles its working sets. A sweep starts when the gap within them is
+  // `settled`, since it makes no step, and the whole gap is within `reach`. It goes on while its
+  // own is within `slack`, since its outputs will raise the dual. Half or twice of each does about
+  // as well.
+  static constexpr double settled = 0.5;
   static constexpr double reach = 3;
-  static constexpr double slack = 2;
+  static constexpr double slack = 1.5;
 
   struct Swept {
     VisitTally tally;

@@ -32,8 +32,11 @@ inline ChunkedSentences read_chunked_sentences(const std::filesystem::path& path
     }
     auto& [tokens, chunks, weight] = data.examples.emplace_back();
     for (int position = 0; position < sentence.length(); ++position) {
-      tokens.push_back({attributes.add("word " + std::string(sentence.cell(position, 0))),
-                        attributes.add(sentence.cell(position, 1))});
+      const std::string word(sentence.cell(position, 0));
+      const std::string speech(sentence.cell(position, 1));
+      const std::string speech_before(position > 0 ? sentence.cell(position - 1, 1) : "");
+      tokens.push_back({attributes.add("word " + word), attributes.add("speech " + speech),
+                        attributes.add("speeches " + speech_before + ' ' + speech)});
       const std::string_view tag = sentence.cell(position, 2);
       const int type = types.add(tag.substr(tag.find('-') + 1));
       const bool goes_on = tag.starts_with("I-") && position > 0 && chunks.back().type == type &&

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <limits>
 #include <vector>
 
@@ -12,7 +11,7 @@
 namespace gallery {
 
 /// The numbers of a token's attributes, such as its word and its part of speech.
-using Token = std::array<int, 2>;
+using Token = std::vector<int>;
 
 /// The tokens [start, end) as one chunk.
 struct Segment {
@@ -50,8 +49,12 @@ struct SemiMarkov {
   void add_features(const Input& x, const Output& y, hades::FeatureSink out) const {
     int previous = types;
     for (const Segment& segment : y) {
-      for_each_row(x, segment.start, segment.end,
-                   [&](int row) { out.add(row * types + segment.type, 1); });
+      for_each_role(x, segment.start, segment.end, [&](int position, Role role) {
+        for (const int attribute : x[position]) {
+          out.add((attribute * role_count + role) * types + segment.type, 1);
+        }
+      });
+      out.add(length_row(segment.end - segment.start) * types + segment.type, 1);
       out.add(pair_row(previous) * types + segment.type, 1);
       previous = segment.type;
     }
@@ -96,51 +99,68 @@ struct SemiMarkov {
     return length_row(longest_segment) + 1 + previous;
   }
 
-  /// Calls visit(row) for each feature of the segment [start, end) but its neighbour's type.
-  void for_each_row(const Input& x, int start, int end, auto&& visit) const {
-    const auto visit_token = [&](int position, Role role) {
-      if (position >= 0 && position < std::ssize(x)) {
-        for (const int attribute : x[position]) {
-          visit(attribute * role_count + role);
-        }
-      }
-    };
-    visit_token(start - 1, before);
-    visit_token(start, first);
-    for (int position = start; position < end; ++position) {
-      visit_token(position, inside);
+  /// Calls visit(position, role) for the tokens in and around the segment [start, end).
+  static void for_each_role(const Input& x, int start, int end, auto&& visit) {
+    if (start > 0) {
+      visit(start - 1, before);
     }
-    visit_token(end - 1, last);
-    visit_token(end, after);
-    visit(length_row(end - start));
+    visit(start, first);
+    for (int position = start; position < end; ++position) {
+      visit(position, inside);
+    }
+    visit(end - 1, last);
+    if (end < std::ssize(x)) {
+      visit(end, after);
+    }
   }
 
-  /// The score of the segment [start, end) under each type, and its loss if there are `tags`.
-  void value_segment(hades::Weights w, const Input& x, const std::vector<Tag>& tags, int start,
-                     int end, Eigen::VectorXd& values) const {
-    values.setConstant(types, tags.empty() ? 0 : end - start);
-    for_each_row(x, start, end, [&](int row) { values += w.segment(row * types, types); });
-    for (int position = start; position < end && !tags.empty(); ++position) {
-      values[tags[position].type] -= tags[position].starts == (position == start) ? 1 : 0;
+  /// A column for each token and role, and a row for each type. With `tags`, it includes the loss.
+  [[nodiscard]] Eigen::MatrixXd token_values(hades::Weights w, const Input& x,
+                                             const std::vector<Tag>& tags) const {
+    Eigen::MatrixXd values = Eigen::MatrixXd::Zero(types, role_count * std::ssize(x));
+    const int width = role_count * types;
+    for (int position = 0; position < std::ssize(x); ++position) {
+      for (const int attribute : x[position]) {
+        values.reshaped().segment(position * width, width) += w.segment(attribute * width, width);
+      }
     }
+    // Up to a constant, the loss is -1 for each token whose tag is right.
+    for (int position = 0; position < std::ssize(tags); ++position) {
+      const auto [type, starts] = tags[position];
+      values(type, position * role_count + first) += starts ? -1 : 1;
+      values(type, position * role_count + inside) += starts ? 0 : -1;
+    }
+    return values;
+  }
+
+  /// The best prefix that ends at `start` for a next segment of `type`, with their pair's score.
+  [[nodiscard]] Prefix best_entry(hades::Weights w, const hades::Matrix<Prefix>& prefixes,
+                                  int start, int type) const {
+    Prefix best;
+    for (int previous = 0; previous <= types; ++previous) {
+      const double value = prefixes(start, previous).value + w[pair_row(previous) * types + type];
+      best = value > best.value ? Prefix{value, start, previous} : best;
+    }
+    return best;
   }
 
   [[nodiscard]] Output best_segments(hades::Weights w, const Input& x,
                                      const std::vector<Tag>& tags) const {
     const int length = static_cast<int>(x.size());
+    const Eigen::MatrixXd tokens = token_values(w, x, tags);
     hades::Matrix<Prefix> prefixes(length + 1, types + 1);
     prefixes(0, types).value = 0;
-    Eigen::VectorXd values;
-    for (int end = 1; end <= length; ++end) {
-      for (int start = std::max(0, end - longest_segment); start < end; ++start) {
-        value_segment(w, x, tags, start, end, values);
-        for (int previous = 0; previous <= types; ++previous) {
-          for (int type = 0; type < types; ++type) {
-            const double value = prefixes(start, previous).value + values[type] +
-                                 w[pair_row(previous) * types + type];
-            if (value > prefixes(end, type).value) {
-              prefixes(end, type) = {value, start, previous};
-            }
+    for (int start = 0; start < length; ++start) {
+      for (int type = 0; type < types; ++type) {
+        const Prefix entry = best_entry(w, prefixes, start, type);
+        for (int end = start + 1; end <= std::min(length, start + longest_segment); ++end) {
+          Prefix longer = entry;
+          longer.value += w[length_row(end - start) * types + type];
+          for_each_role(x, start, end, [&](int position, Role role) {
+            longer.value += tokens(type, position * role_count + role);
+          });
+          if (longer.value > prefixes(end, type).value) {
+            prefixes(end, type) = longer;
           }
         }
       }

@@ -81,9 +81,9 @@ detail::Effort settle_for(const detail::TrainingSetOf<Problem, Serial>& data, Bc
   return detail::settle(data, options, lambdas, given, [](detail::RunDescription& /*run*/) {});
 }
 
-inline detail::Source next_source(detail::Source source, const std::vector<double>& prices) {
-  const auto next = detail::Source((source + 1) % prices.size());
-  return prices[next] > 0 ? next : next_source(next, prices);
+inline detail::Source next_source(detail::Source source, const detail::Effort& effort) {
+  const auto next = detail::Source((source + 1) % effort.source_count());
+  return effort.visit_price_of(next) > 0 ? next : next_source(next, effort);
 }
 
 /// Gives each source turn after turn, and checks each step against the blocks. A step ascends
@@ -92,7 +92,6 @@ inline detail::Source next_source(detail::Source source, const std::vector<doubl
 void check_steps(auto& steps, const auto& blocks, const detail::TrainingSet& data,
                  const BcfwOptions& options, const detail::Effort& effort) {
   constexpr double rounding = 1e-9;
-  const std::vector<double> prices = effort.visit_prices();
   auto source = detail::finest_level;
   BlockSums before = blocks.sums();
   detail::DualState state(data.dimension(), data.total(), options, {});
@@ -107,7 +106,7 @@ void check_steps(auto& steps, const auto& blocks, const detail::TrainingSet& dat
     const Eigen::VectorXd weights_before = point.iterate.weights();
     const double moves_before = point.entries_stepped;
     const bool ends_turn = steps.step(source, state, options.stop.max_passes).has_value();
-    source = ends_turn ? next_source(source, prices) : source;
+    source = ends_turn ? next_source(source, effort) : source;
 
     const BlockSums after = blocks.sums();
     const double curvature = view(after.features).squaredNorm() / options.lambda;

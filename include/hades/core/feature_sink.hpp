@@ -83,8 +83,10 @@ class FeatureSink {
     require(vector.is_consistent(), "a sparse vector has ", vector.values.size(),
             " values, which is not the number of its indices");
     if (lists()) {
-      const auto add_part = [this](int index, auto part) { add(index, part); };
-      vector.for_each(add_part, add_part);
+      const auto add_run = [this](int start, auto run) {
+        detail::add_scaled(place_run(start, run.size()), scale_, run.data(), run.size());
+      };
+      vector.for_each(add_run, [this](int index, double value) { add(index, value); });
       return;
     }
     for (const detail::Run run : vector.runs) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <hades/core/archive.hpp>
+#include <hades/core/detail/dense_kernels.hpp>
 #include <hades/core/matrix.hpp>
 
 namespace hades {
@@ -53,8 +54,7 @@ struct SparseVector {
     std::array<double, 4> sums{};  // Four sums, so that no addition waits for the one before.
     const double* value = values.data();
     for (const detail::Run run : runs) {
-      sums[0] += ConstVectorView<double>(value, run.length)
-                     .dot(ConstVectorView<double>(dense + run.start, run.length));
+      sums[0] += detail::dot(value, dense + run.start, run.length);
       value += run.length;
     }
     std::size_t entry = 0;
@@ -71,12 +71,12 @@ struct SparseVector {
 
   /// dense += scale * this
   void add_to(double* dense, double scale) const {
-    for_each(
-        [=](int start, auto run) { VectorView<double>(dense + start, run.size()) += scale * run; },
-        [=](int index, double value) { dense[index] += scale * value; });
+    for_each([=](int start,
+                 auto run) { detail::add_scaled(dense + start, scale, run.data(), run.size()); },
+             [=](int index, double value) { dense[index] += scale * value; });
   }
 
-  [[nodiscard]] double squared_norm() const { return view(values).squaredNorm(); }
+  [[nodiscard]] double squared_norm() const { return detail::squared_norm(values); }
   [[nodiscard]] std::size_t size() const { return values.size(); }
 
   /// Whether there is one value per index.

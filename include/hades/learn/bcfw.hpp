@@ -55,7 +55,7 @@ class Bcfw : public detail::Learner<BcfwOptions, E> {
       const detail::Effort effort = settle(data, options, {&lambda, 1});
       const auto run_with = [&]<class Block>(std::type_identity<Block> /*form*/) {
         auto sets = detail::deal<Block>(data, options, effort, schedule_, dealing(options));
-        auto& set = static_cast<detail::ExampleSetOf<P, S, E, Block>&>(*sets.front());
+        auto& set = static_cast<detail::ExampleSetOf<P, S, E, Block>&>(*sets[0]);
         detail::LocalSteps steps(std::move(sets), effort);
         detail::BcfwRun run(data, options, effort, steps);
         if (!kept.sets.empty()) {

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
 
 #include <hades/exec/serial.hpp>
 #include <hades/learn/detail/decoder.hpp>
@@ -35,7 +34,7 @@ namespace detail {
 }
 
 /// The regulariser plus the mean of all ranks' terms.
-[[nodiscard]] inline Primal add_up(const std::vector<Primal>& terms, double regulariser,
+[[nodiscard]] inline Primal add_up(const FixedArray<Primal>& terms, double regulariser,
                                    const Group& group) {
   const int total = count_examples(group, terms.size());
   Primal own;
@@ -55,7 +54,7 @@ template <StructuredProblem P, Executor E = Serial>
   detail::validate_weights(w, problem.dimension());
   const auto decoders =
       detail::make_decoders(problem, executor.workers(), make_evaluation_oracle<P>);
-  std::vector<Primal> terms(examples.size());
+  const detail::FixedArray<Primal> terms(examples.size());
   detail::for_each_example(executor, static_cast<int>(examples.size()), [&](int index, int worker) {
     const ExampleOf<P>& example = examples[index];
     if (example.weight > 0) {
@@ -65,7 +64,7 @@ template <StructuredProblem P, Executor E = Serial>
       terms[index] = {example.weight * term.found, example.weight * term.bound};
     }
   });
-  return detail::add_up(terms, lambda / 2 * w.squaredNorm(), detail::group_of(executor));
+  return detail::add_up(terms, lambda / 2 * detail::squared_norm(w), detail::group_of(executor));
 }
 
 }  // namespace hades

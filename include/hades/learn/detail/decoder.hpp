@@ -5,8 +5,8 @@
 #include <utility>
 
 #include <hades/core/detail/feature_buffer.hpp>
+#include <hades/core/detail/fixed_array.hpp>
 #include <hades/core/problem.hpp>
-#include <hades/learn/detail/per_worker.hpp>
 #include <hades/learn/detail/simplex_solver.hpp>
 
 namespace hades::detail {
@@ -132,7 +132,7 @@ struct alignas(128) Decoder {
 template <StructuredProblem P, std::invocable<const P&> Make>
 [[nodiscard]] auto make_decoders(const P& problem, int workers, Make make) {
   using Made = Decoder<P, decltype(make(problem))>;
-  return PerWorker<Made>(workers, [&] { return Made(problem, make(problem)); });
+  return FixedArray<Made>(workers, [&](int /*worker*/) { return Made(problem, make(problem)); });
 }
 
 }  // namespace hades::detail

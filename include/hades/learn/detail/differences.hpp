@@ -90,7 +90,7 @@ class DifferencesOf final : public Differences {
   }
 
   const TrainingSetOf<P, E>& data_;
-  PerWorker<Decoder<P>> decoders_;
+  FixedArray<Decoder<P>> decoders_;
 };
 
 }  // namespace hades::detail

@@ -59,18 +59,19 @@ class Iterate {
   /// v += scale * direction, for a dense direction.
   void add(Weights direction, double scale) {
     if (!lag_.empty()) {
-      view(lag_) += scale * total_weight_ * direction;
+      blend(lag_, 1, scale * total_weight_, direction.data());
     }
-    view(sum_) += scale * direction;
+    blend(sum_, 1, scale, direction.data());
     reproject_all();
   }
 
   /// v = values
   void assign(Weights values) {
     if (!lag_.empty()) {
-      view(lag_) += total_weight_ * (values - view(sum_));
+      blend(sum_, -1, 1, values.data());
+      blend(lag_, 1, total_weight_, sum_.data());
     }
-    view(sum_) = values;
+    sum_.assign(values.data(), values.data() + values.size());
     reproject_all();
   }
 
@@ -79,16 +80,16 @@ class Iterate {
     for (std::size_t index = 0; index < signs_.size(); ++index) {
       removed += project(values[index], signs_[index]) == 0 ? values[index] * values[index] : 0;
     }
-    return std::max(0.0, view(values).squaredNorm() - removed);
+    return std::max(0.0, squared_norm(values) - removed);
   }
 
   /// v *= factor, for a factor of at least 0. It takes time in proportion to the dimension.
   void scale(double factor) {
     if (!lag_.empty()) {
-      view(lag_) += total_weight_ * (factor - 1) * view(sum_);
+      blend(lag_, 1, total_weight_ * (factor - 1), sum_.data());
     }
-    view(sum_) *= factor;
-    view(projected_) *= factor;
+    detail::scale(sum_, factor);
+    detail::scale(projected_, factor);
   }
 
   /// Enters the present v into the average. A step of length zero counts too.
@@ -104,7 +105,7 @@ class Iterate {
   [[nodiscard]] std::vector<double> average() const {
     std::vector<double> average = sum_;
     if (!lag_.empty() && steps_ > 0) {
-      view(average) -= view(lag_) / total_weight_;
+      blend(average, 1, -1 / total_weight_, lag_.data());
     }
     return projected(std::move(average));
   }
@@ -139,8 +140,8 @@ class Iterate {
     double* const lag = lag_.data();
     const double lag_scale = scale * total_weight_;
     const auto add_run = [=](int start, auto run) {
-      VectorView<double>(sum + start, run.size()) += scale * run;
-      VectorView<double>(lag + start, run.size()) += lag_scale * run;
+      add_scaled(sum + start, scale, run.data(), run.size());
+      add_scaled(lag + start, lag_scale, run.data(), run.size());
     };
     direction.for_each(add_run, [=](int index, double value) {
       sum[index] += scale * value;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <vector>
 
+#include <hades/core/detail/dense_kernels.hpp>
 #include <hades/core/matrix.hpp>
 #include <hades/learn/detail/line_search.hpp>
 
@@ -15,14 +16,14 @@ namespace hades::detail {
 /// moves, each is followed by a Newton step among those.
 class SimplexSolver {
  public:
+  double accuracy = 0.01;
   std::vector<double> alpha;
   std::vector<double> gradient;  ///< b - scale * gram * alpha
 
-  /// Stops once no corner's gradient exceeds that of a corner with mass by more than a small part
-  /// of `gap`. Returns the work, in the unit of prices.hpp.
+  /// Stops once no corner's gradient exceeds that of a corner with mass by more than `accuracy`
+  /// times `gap`. Returns the work, in the unit of prices.hpp.
   double maximise(const Matrix<double>& gram, double scale, double gap) {
-    constexpr double accuracy = 0.01;  // Other blocks will soon move the weights by more.
-    constexpr int plain_moves = 8;     // Most visits need no more.
+    constexpr int plain_moves = 8;  // Most visits need no more.
     constexpr double price_per_corner = 100;
     const int most_moves = 2 * (plain_moves + size());
     double work = price_per_corner * size();
@@ -97,7 +98,7 @@ class SimplexSolver {
 
   /// Gaussian elimination on the upper triangle; the solution replaces the last column. Where the
   /// corners are affinely dependent, a ridge turns it into a long step that empties one of them.
-  /// Eigen's LLT would add a third to a program's compile time.
+  /// Eigen's LLT would be compiled into every program.
   void solve_system() {
     constexpr double ridge = 1e-10;
     const int count = system_.rows();
@@ -106,10 +107,8 @@ class SimplexSolver {
     }
     for (int pivot = 0; pivot < count; ++pivot) {
       for (int row = pivot + 1; row < count; ++row) {
-        const int length = count + 1 - row;
-        VectorView<double>(&system_(row, row), length) +=
-            -system_(pivot, row) / system_(pivot, pivot) *
-            ConstVectorView<double>(&system_(pivot, row), length);
+        const double factor = -system_(pivot, row) / system_(pivot, pivot);
+        add_scaled(&system_(row, row), factor, &system_(pivot, row), count + 1 - row);
       }
     }
     for (int row = count - 1; row >= 0; --row) {
@@ -126,18 +125,14 @@ class SimplexSolver {
     double limit = 1;
     for (int corner = 0; corner < size(); ++corner) {
       if (change_[corner] != 0) {
-        view(fall_) += scale * change_[corner] * ConstVectorView<double>(&gram(corner, 0), size());
+        add_scaled(fall_.data(), scale * change_[corner], &gram(corner, 0), size());
       }
       if (change_[corner] < 0) {
         limit = std::min(limit, alpha[corner] / -change_[corner]);
       }
     }
-    double slope = 0;
-    double curvature = 0;
-    for (int corner = 0; corner < size(); ++corner) {
-      slope += change_[corner] * gradient[corner];
-      curvature += change_[corner] * fall_[corner];
-    }
+    const double slope = dot(change_.data(), gradient.data(), size());
+    const double curvature = dot(change_.data(), fall_.data(), size());
     const double step = std::isfinite(curvature) ? LineSearch(slope, curvature, limit).step : 0;
     for (int corner = 0; corner < size() && step > 0; ++corner) {
       alpha[corner] = after_step(alpha[corner], change_[corner], step);

@@ -30,8 +30,8 @@ class BestWeights {
 
   /// The weights to measure when the steps have led to `proposed`.
   [[nodiscard]] std::vector<double> trial(std::vector<double> proposed) const {
-    for (std::size_t index = 0; is_cautious_ && exists() && index < proposed.size(); ++index) {
-      proposed[index] = weights_[index] + boldness_ * (proposed[index] - weights_[index]);
+    if (is_cautious_ && exists()) {
+      blend(proposed, boldness_, 1 - boldness_, weights_.data());
     }
     return proposed;
   }

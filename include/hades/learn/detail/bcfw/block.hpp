@@ -63,7 +63,9 @@ struct Capacity {
   int least_corners = 1;  ///< These stay, whatever memory they take.
   int most_corners = 1;
   double bytes = 0;
-  double work = 0;  ///< Of reading all its corners.
+  // Of reading all its corners, up to which it keeps those without mass, and those with some.
+  double spare_work = 0;
+  double work = 0;
 };
 
 /// The corners of a block. One that is dropped leaves its storage for the next.

@@ -3,7 +3,6 @@
 
 #include <concepts>
 #include <optional>
-#include <span>
 
 #include <hades/learn/detail/bcfw/dual_state.hpp>
 #include <hades/learn/detail/bcfw/source.hpp>
@@ -16,7 +15,7 @@ namespace hades::detail {
 /// sums the block gaps that the examples' last steps on the finest level saw.
 template <class T>
 concept BlockSteps = requires(T& steps, Source source, DualState& state, double max_passes,
-                              int part, Weights w, bool feeds, std::span<Primal> terms) {
+                              int part, Weights w, bool feeds, const FixedArray<Primal>& terms) {
   { steps.step(source, state, max_passes) } -> std::same_as<std::optional<VisitTally>>;
   { steps.sweep(part, w, feeds, terms) } -> std::same_as<VisitTally>;
   { steps.finest_gaps() } -> std::same_as<double>;

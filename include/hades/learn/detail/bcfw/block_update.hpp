@@ -50,6 +50,7 @@ class BlockUpdate {
       : examples_(examples),
         options_(&options),
         capacity_(effort.capacity()),
+        accuracy_(effort.block_accuracy()),
         improves_(effort.improves()),
         schedule_{schedule},
         states_(examples.size()) {
@@ -71,7 +72,7 @@ class BlockUpdate {
   void prefetch_examples(std::span<const Proposal> batch) const {
     for (const Proposal& proposal : batch) {
       prefetch(std::span(&examples_[proposal.position], 1));
-      prefetch(std::span(states_).subspan(proposal.position, 1));
+      prefetch(std::span(&states_[proposal.position], 1));
     }
     for (const Proposal& proposal : batch) {
       prefetch(examples_[proposal.position].truth);
@@ -98,6 +99,7 @@ class BlockUpdate {
     }
     const double share = share_of(proposal.position);
     proposal.tally = {1, share * open, share * std::max(0.0, block.gap() - open), searcher.work};
+    searcher.decoder.simplex.accuracy = accuracy_;
     block.plan(searcher.decoder, share / point.stiffness, proposal.direction);
     proposal.tally.work += proposal.direction.work;
   }
@@ -275,10 +277,11 @@ class BlockUpdate {
   DealtExamples<P> examples_;
   const BcfwOptions* options_;
   Capacity capacity_;
+  double accuracy_;
   bool improves_;
   SharingForm<S> schedule_;
   typename SharingForm<S>::Shared shared_{};
-  std::vector<ExampleState> states_;
+  FixedArray<ExampleState> states_;
   std::vector<int> open_;
 };
 

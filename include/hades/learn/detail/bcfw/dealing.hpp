@@ -6,7 +6,6 @@
 #include <memory>
 #include <span>
 #include <type_traits>
-#include <vector>
 
 #include <hades/learn/detail/bcfw/block_update.hpp>
 #include <hades/learn/detail/bcfw/feature_block.hpp>
@@ -38,17 +37,17 @@ class Workers {
  public:
   Workers(const P& problem, int workers, const BcfwOptions& options, const Prices& prices)
       : searchers(workers,
-                  [&] {
+                  [&](int /*worker*/) {
                     return Searcher<P, Block>(problem, make_oracle(problem), prices,
                                               options.time_levels);
                   }),
         proposals(options.batch_size),
-        evaluators_(HasConstMakeEvaluationOracle<P> ? workers : 0, [&] {
+        evaluators_(HasConstMakeEvaluationOracle<P> ? workers : 0, [&](int /*worker*/) {
           return Evaluator(problem, make_evaluation_oracle(problem), prices, options.time_levels);
         }) {}
 
-  PerWorker<Searcher<P, Block>> searchers;
-  std::vector<Proposal> proposals;
+  FixedArray<Searcher<P, Block>> searchers;
+  FixedArray<Proposal> proposals;
 
   /// The searcher with which a worker measures the primal.
   auto& evaluator(int worker) const {
@@ -62,7 +61,7 @@ class Workers {
  private:
   using Evaluator = Searcher<P, Block, EvaluationOracleOf<P>>;
 
-  PerWorker<Evaluator> evaluators_;
+  FixedArray<Evaluator> evaluators_;
 };
 
 template <StructuredProblem P, Schedule S, Executor E, BlockFor<Decoder<P>> Block>
@@ -100,8 +99,8 @@ class ExampleSetOf final : public ExampleSet {
     placement.run_batch(executor_, count, propose, commit);
   }
 
-  void measure(std::span<Measurement> measured, Weights w, bool feeds) override {
-    const int count = static_cast<int>(measured.size());
+  void measure(const FixedArray<Measurement>& measured, Weights w, bool feeds) override {
+    const int count = measured.size();
     const DealtExamples<P>& examples = update.examples();
     for_each_in_chunks(executor_, count, [&](int slot, int worker) {
       const int position = measured[slot].position;

@@ -118,7 +118,7 @@ class DualState {
   [[nodiscard]] double dual() const {
     return proximal_.enabled()
                ? proximal_.best_dual()
-               : point.loss_term - point.lambda / 2 * point.iterate.weights().squaredNorm();
+               : point.loss_term - point.lambda / 2 * squared_norm(point.iterate.weights());
   }
 
   void visit_state(Archive& archive) {

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <limits>
 #include <utility>
-#include <vector>
 
 #include <hades/learn/bcfw_options.hpp>
 #include <hades/learn/detail/bcfw/block.hpp>
@@ -38,18 +37,30 @@ class Effort {
     return !given_.has_value || options_->cache_size == 0 || (grows() && pays);
   }
 
-  /// An automatic working set grows until reading it would take a small part of a decoding.
+  /// An automatic working set keeps outputs without mass while reading it takes a small part of a
+  /// decoding. Merging those with mass can cost ten times the passes, so they stay for longer.
   [[nodiscard]] Capacity capacity() const {
     constexpr int usual_corners = 6;
     constexpr int most_corners = 500;  // Beyond this, solving a block takes milliseconds.
-    constexpr double readings_per_decoding = 32;
+    constexpr double small_part = 1.0 / 32;
     if (!grows()) {
       const int corners = std::max(1, options_->cache_size);
       return {corners, corners};
     }
-    const double work = are_few(given_.examples) ? std::numeric_limits<double>::infinity()
-                                                 : prices().finest() / readings_per_decoding;
-    return {usual_corners, most_corners, options_->memory_budget / given_.examples, work};
+    const double decoding =
+        are_few(given_.examples) ? std::numeric_limits<double>::infinity() : prices().finest();
+    return {.least_corners = usual_corners,
+            .most_corners = most_corners,
+            .bytes = options_->memory_budget / given_.examples,
+            .spare_work = small_part * decoding,
+            .work = decoding};
+  }
+
+  /// The part of its gap that a step may leave in a block. Many other blocks will soon move the
+  /// weights by more than a fine solution would gain.
+  [[nodiscard]] double block_accuracy() const {
+    constexpr double rough = 0.25;
+    return grows() && !are_few(given_.examples) ? rough : SimplexSolver{}.accuracy;
   }
 
   /// Whether a sweep's outputs join the working sets. A pairwise step would pass them over.
@@ -85,16 +96,18 @@ class Effort {
   }
   [[nodiscard]] bool has_one_source() const { return !reuses_outputs() && offered_depths() == 1; }
 
-  /// For each source, a first estimate of the work of a visit; 0 if it is not on offer.
-  [[nodiscard]] std::vector<double> visit_prices() const {
+  [[nodiscard]] int source_count() const { return finest_level + offered_depths(); }
+
+  /// A first estimate of the work of a visit; 0 if the source is not on offer.
+  [[nodiscard]] double visit_price_of(Source source) const {
     const double own = visit_price + prices().features;
-    std::vector<double> visits(finest_level + offered_depths());
-    visits[working_set] = reuses_outputs() ? own : 0;
-    visits[local_search] = reuses_outputs() && improves() ? own + prices().improvement : 0;
-    for (int depth = 0; depth < offered_depths(); ++depth) {
-      visits[level_at_depth(depth)] = own + prices().levels[depth];
+    if (decodes(source)) {
+      return own + prices().levels[depth_of(source)];
     }
-    return visits;
+    if (source == local_search) {
+      return reuses_outputs() && improves() ? own + prices().improvement : 0;
+    }
+    return reuses_outputs() ? own : 0;
   }
 
   /// What a batch size of 0 stands for. A few examples are decoded all at once, on as many threads,

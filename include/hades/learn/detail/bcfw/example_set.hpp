@@ -81,7 +81,7 @@ class ExampleSet {
     }
     const std::span<const int> positions = rota.sampler.next_batch(
         static_cast<int>(std::clamp<double>(most_visits, 1, rota.batch_size)));
-    const std::span batch = std::span(*proposals_).first(positions.size());
+    const std::span batch(proposals_->begin(), positions.size());
     for (std::size_t slot = 0; slot < batch.size(); ++slot) {
       batch[slot].position = positions[slot];
       batch[slot].visit = {.example = dealt_.among_all.number(positions[slot]),
@@ -99,8 +99,8 @@ class ExampleSet {
 
   /// Measures the next `count` examples at `w`, and puts their terms among those of this rank. Any
   /// `size()` in a row are all of them. With `feeds`, the working sets get the outputs.
-  VisitTally sweep(int count, Weights w, bool feeds, std::span<Primal> terms) {
-    std::vector<Measurement> measured(count);
+  VisitTally sweep(int count, Weights w, bool feeds, const FixedArray<Primal>& terms) {
+    const FixedArray<Measurement> measured(count);
     for (Measurement& each : measured) {
       each.position = sweep_order_[swept_++ % size()];
     }
@@ -143,18 +143,14 @@ class ExampleSet {
  protected:
   /// The sets of one process share the `proposals`, of which there is one per place in a batch.
   ExampleSet(Dealt dealt, const BcfwOptions& options, const Effort& effort, double round_fraction,
-             std::vector<Proposal>& proposals)
-      : dealt_(dealt), proposals_(&proposals), last_gaps_(dealt.size) {
-    const std::uint64_t seed = options.seed ^ mix_bits(dealt.among_all.index);
-    const std::vector<double> prices = effort.visit_prices();
-    for (int index = 0; index < std::ssize(prices); ++index) {
-      const auto source = Source(index);
-      const int count = prices[source] > 0 ? size() : 0;
-      rotas_.push_back({Sampler(count, options.sampling, decodes(source) ? round_fraction : 1,
-                                seed + depth_of(source)),
-                        std::vector<double>(count), effort.batch_size(source)});
-    }
-    order_sweeps(Random(~seed));
+             FixedArray<Proposal>& proposals)
+      : dealt_(dealt),
+        proposals_(&proposals),
+        rotas_(
+            effort.source_count(),
+            [&](int source) { return make_rota(Source(source), options, effort, round_fraction); }),
+        last_gaps_(dealt.size) {
+    order_sweeps(Random(~seed_of(options)));
   }
 
  private:
@@ -168,9 +164,21 @@ class ExampleSet {
 
   virtual void step(std::span<Proposal> batch, Source source, DualPoint& point,
                     Placement& placement) = 0;
-  virtual void measure(std::span<Measurement> measured, Weights w, bool feeds) = 0;
+  virtual void measure(const FixedArray<Measurement>& measured, Weights w, bool feeds) = 0;
   virtual void visit_schedule(Archive& archive) = 0;
   virtual void visit_blocks(Archive& archive) = 0;
+
+  [[nodiscard]] std::uint64_t seed_of(const BcfwOptions& options) const {
+    return options.seed ^ mix_bits(dealt_.among_all.index);
+  }
+
+  [[nodiscard]] Rota make_rota(Source source, const BcfwOptions& options, const Effort& effort,
+                               double round_fraction) const {
+    const int count = effort.visit_price_of(source) > 0 ? size() : 0;
+    return {Sampler(count, options.sampling, decodes(source) ? round_fraction : 1,
+                    seed_of(options) + depth_of(source)),
+            std::vector<double>(count), effort.batch_size(source)};
+  }
 
   /// Shuffled, so that a part of a sweep stands for the whole, but in runs that memory serves well.
   void order_sweeps(Random random) {
@@ -210,8 +218,8 @@ class ExampleSet {
   }
 
   Dealt dealt_;
-  std::vector<Proposal>* proposals_;
-  std::vector<Rota> rotas_;
+  FixedArray<Proposal>* proposals_;
+  FixedArray<Rota> rotas_;
   std::vector<double> last_gaps_;
   double block_gaps_ = 0;
   std::int64_t steps_ = 0;
@@ -220,6 +228,6 @@ class ExampleSet {
   std::vector<LevelUse> levels_;
 };
 
-using ExampleSets = std::vector<std::unique_ptr<ExampleSet>>;
+using ExampleSets = FixedArray<std::unique_ptr<ExampleSet>>;
 
 }  // namespace hades::detail

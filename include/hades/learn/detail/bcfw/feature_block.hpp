@@ -48,9 +48,7 @@ class FeatureBlock : public CornerList<FeatureCorner<Output>> {
   void prefetch_corners() const { prefetch(gram_.values()); }
 
   void prune(auto& decoder, const Capacity& capacity) {
-    while (size_ > capacity.most_corners ||
-           (size_ > capacity.least_corners &&
-            (bytes() > capacity.bytes || work_of_reading() > capacity.work))) {
+    while (exceeds(capacity)) {
       shrink(decoder.buffer);
     }
     // A corner keeps its storage for the next one, but a burst of them would stay for good.
@@ -188,6 +186,18 @@ class FeatureBlock : public CornerList<FeatureCorner<Output>> {
   static constexpr double longest_step = 16;
   static constexpr double single_precision = 1e-6;
   static constexpr std::size_t spare_values = 1024;  ///< Fewer are not worth a copy.
+
+  [[nodiscard]] bool exceeds(const Capacity& capacity) const {
+    if (size_ <= capacity.least_corners || size_ > capacity.most_corners) {
+      return size_ > capacity.most_corners;
+    }
+    bool has_spare = false;
+    for (const Corner& corner : corners()) {
+      has_spare = has_spare || corner.alpha == 0;
+    }
+    return work_of_reading() > (has_spare ? capacity.spare_work : capacity.work) ||
+           bytes() > capacity.bytes;
+  }
 
   [[nodiscard]] double bytes() const {
     double bytes = sizeof(double) * gram_.values().size();

@@ -18,7 +18,7 @@ class LocalSteps {
  public:
   /// Takes a single set.
   LocalSteps(ExampleSets sets, const Effort& effort)
-      : examples_(std::move(sets.front())),
+      : examples_(std::move(sets[0])),
         turn_length_(effort.has_one_source() ? size() : 1.0 * size() / turns_per_pass),
         sweep_parts_(std::clamp(size() / effort.batch_size(finest_level), 1, most_sweep_parts)) {}
 
@@ -40,7 +40,7 @@ class LocalSteps {
     return turn_is_over(source) ? std::optional(std::exchange(turn_, {})) : std::nullopt;
   }
 
-  VisitTally sweep(int part, Weights w, bool feeds, std::span<Primal> terms) {
+  VisitTally sweep(int part, Weights w, bool feeds, const FixedArray<Primal>& terms) {
     const int count = part_size(size(), part, sweep_parts_);
     swept_ += feeds ? count : 0;
     return examples_->sweep(count, w, feeds, terms);

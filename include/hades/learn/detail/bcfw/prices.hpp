@@ -16,10 +16,11 @@ namespace hades::detail {
 /// Of drawing an example, finding its state and planning a step, before any feature is read.
 inline constexpr double visit_price = 8000;
 
-/// Of one pass over a vector, which is bound by memory. A single entry also needs its index.
+/// Of one pass over a vector, which is bound by memory. A single entry also needs its index, and
+/// a weight from anywhere.
 [[nodiscard]] inline double reading_price(const SparseVector& vector) {
   constexpr double per_value = 10;
-  constexpr double per_single = 30;
+  constexpr double per_single = 90;
   constexpr double per_run = 300;
   return per_value * vector.size() + per_single * vector.singles.size() +
          per_run * vector.runs.size();
@@ -115,12 +116,12 @@ class CostSurvey {
  private:
   static constexpr int most_examples = 16;
 
-  /// Costs in another unit give only ratios. A pass over up to some thousand examples is then taken
-  /// to last at least 25 ms, as it is with few examples anyway. If it is really shorter, the effort
-  /// that goes into saving passes is soon over, too. Many more examples suggest a cheap oracle.
+  /// Costs in another unit give only ratios. A pass is then taken to last at least 25 ms, as it is
+  /// with few examples anyway. If it is really shorter, the effort that goes into saving passes is
+  /// soon over, too. Beyond some hundred examples this fades, since so many suggest a cheap oracle.
   [[nodiscard]] double presumed_decoding() const {
     constexpr double least_pass = 1e9;
-    constexpr double many_examples = 2000;
+    constexpr double many_examples = 500;
     return least_pass / data_.total() / (1 + data_.total() / many_examples);
   }
 

@@ -118,18 +118,16 @@ class ProximalTerm {
   static constexpr int patience = 6;
 
   void recover(const Iterate& iterate, std::vector<double>& sum) const {
-    sum.resize(iterate.weights().size());
-    if (!enabled()) {
-      view(sum) = iterate.unprojected();
-    } else {
-      view(sum) = stiffness() / lambda_ * iterate.unprojected() - kappa_ / lambda_ * view(centre_);
+    const Weights current = iterate.unprojected();
+    sum.assign(current.data(), current.data() + current.size());
+    if (enabled()) {
+      blend(sum, stiffness() / lambda_, -kappa_ / lambda_, centre_.data());
     }
   }
 
   void place(Iterate& iterate) {
-    centre_.resize(sum_.size());
-    view(centre_) = iterate.weights();
-    view(sum_) = lambda_ / stiffness() * view(sum_) + kappa_ / stiffness() * view(centre_);
+    centre_.assign(iterate.weights().data(), iterate.weights().data() + sum_.size());
+    blend(sum_, lambda_ / stiffness(), kappa_ / stiffness(), centre_.data());
     iterate.assign(sum_);
   }
 
@@ -139,11 +137,11 @@ class ProximalTerm {
   double adaptation(const Iterate& iterate, double block_gaps) {
     const bool first_pass = drift_.empty();
     drift_.resize(sum_.size());
-    const auto drift = iterate.weights() - view(centre_);
-    const double length = drift.norm();
-    const double agreement = drift.dot(view(drift_));
+    blend(centre_, -1, 1, iterate.weights().data());  // It is placed anew after this.
+    const double length = std::sqrt(squared_norm(centre_));
+    const double agreement = dot(centre_.data(), drift_.data(), std::ssize(drift_));
     const double cosine = agreement == 0 ? 0 : agreement / (length * drift_length_);
-    view(drift_) = drift;
+    drift_.swap(centre_);
     drift_length_ = length;
     if (first_pass || length == 0) {
       return 1;

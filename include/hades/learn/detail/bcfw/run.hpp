@@ -37,7 +37,7 @@ class BcfwRun {
         effort_(effort),
         steps_(steps),
         state_(data.dimension(), data.total(), options, data.signs_with(options.signs)),
-        sources_(effort.visit_prices(), data.total()),
+        sources_(effort, data.total()),
         sweeper_(data, options, effort, steps, state_) {}
 
   /// Continues from the present or the saved state until a stopping rule holds.
@@ -134,7 +134,7 @@ class BcfwRun {
       state_.lower_lambda(lambda);
     }
     steps_.restart_count();
-    sources_ = {effort_.visit_prices(), data_.total()};
+    sources_ = {effort_, data_.total()};
     sweeper_ = {data_, options_, effort_, steps_, state_};
     turn_.reset();
     work_ = 0;
@@ -158,7 +158,7 @@ class BcfwRun {
   SourceChoice sources_;
   Sweeper<Steps> sweeper_;
   std::optional<Source> turn_;  ///< The source whose turn has begun, or must come next.
-  double pass_price_ = data_.total() * effort_.visit_prices()[finest_level];
+  double pass_price_ = data_.total() * effort_.visit_price_of(finest_level);
   double work_ = 0;
 };
 

@@ -2,11 +2,9 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
-#include <vector>
 
 #include <hades/core/archive.hpp>
-#include <hades/learn/detail/bcfw/source.hpp>
+#include <hades/learn/detail/bcfw/effort.hpp>
 
 namespace hades::detail {
 
@@ -16,19 +14,19 @@ namespace hades::detail {
 /// less.
 class SourceChoice {
  public:
-  /// A source whose visits have a price of 0 is not on offer.
-  SourceChoice(const std::vector<double>& visit_prices, int examples)
-      : accounts_(visit_prices.size()), examples_(examples) {
-    const double search = visit_prices[local_search];
-    for (std::size_t source = 0; source < accounts_.size(); ++source) {
-      const bool improves = search > 0 && visit_prices[source] >= search;
-      accounts_[source].pass_price = examples * visit_prices[source];
-      accounts_[source].renewal = improves ? renewal_by_search : renewal_of_fixed_level;
+  SourceChoice(const Effort& effort, int examples)
+      : accounts_(effort.source_count()), examples_(examples) {
+    const double search = effort.visit_price_of(local_search);
+    for (int source = 0; source < accounts_.size(); ++source) {
+      const double price = effort.visit_price_of(Source(source));
+      accounts_[source].pass_price = examples * price;
+      accounts_[source].renewal =
+          search > 0 && price >= search ? renewal_by_search : renewal_of_fixed_level;
     }
   }
 
   [[nodiscard]] bool offers(Source source) const {
-    return source >= 0 && source < std::ssize(accounts_) && accounts_[source].pass_price > 0;
+    return source >= 0 && source < accounts_.size() && accounts_[source].pass_price > 0;
   }
 
   /// `target` is the gap that would end the run. A tie goes to the coarsest level, which is how a
@@ -36,7 +34,7 @@ class SourceChoice {
   [[nodiscard]] Source best(double dual, double target) const {
     const double negligible = std::max(negligible_part_of_target * target, rounding * dual);
     Source best = finest_level;
-    for (int index = 0; index < std::ssize(accounts_); ++index) {
+    for (int index = 0; index < accounts_.size(); ++index) {
       const auto source = Source(index);
       const bool is_worthwhile = source == finest_level || gap_of(source, dual) > negligible ||
                                  (decodes(source) && !accounts_[source].is_tried);
@@ -63,7 +61,7 @@ class SourceChoice {
 
     // New outputs move the weights, which gives the cheaper sources something new to find.
     open_ = turn.open / passes + (offers(working_set) ? turn.found : 0);
-    for (int index = 0; index < std::ssize(accounts_); ++index) {
+    for (int index = 0; index < accounts_.size(); ++index) {
       if (is_cheaper(Source(index), source)) {
         accounts_[index].found += accounts_[index].renewal * turn.found;
         accounts_[index].spent = 0;
@@ -126,7 +124,7 @@ class SourceChoice {
     return gap * gap / (accounts_[source].pass_price + accounts_[source].spent);
   }
 
-  std::vector<Account> accounts_;
+  FixedArray<Account> accounts_;
   int examples_;
   double open_ = 0;  ///< The gap within the working sets.
 };

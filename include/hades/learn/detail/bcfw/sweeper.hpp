@@ -114,7 +114,7 @@ class Sweeper {
     }
     bool zero_is_best = wins(std::vector<double>(weights.size()));
     for (int attempt = 0; zero_is_best && attempt < shortenings; ++attempt) {
-      view(weights) *= shortening;
+      scale(weights, shortening);
       zero_is_best = !wins(weights);
     }
   }
@@ -146,8 +146,8 @@ class Sweeper {
 
   /// Offers `weights` as the best, unless `gives_up` says so after some part of the sweep.
   Swept measure(std::vector<double> weights, bool feeds, FunctionRef<bool(const Swept&)> gives_up) {
-    const double regulariser = state_->point.lambda / 2 * Weights(weights).squaredNorm();
-    std::vector<Primal> terms(data_->size());
+    const double regulariser = state_->point.lambda / 2 * squared_norm(weights);
+    const FixedArray<Primal> terms(data_->size());
     Swept swept;
     Primal primal;
     for (int part = 0; swept.tally.visits < data_->total(); ++part) {

@@ -93,7 +93,7 @@ class ShardedSteps {
     return std::exchange(turn_, {}).total(group_);
   }
 
-  VisitTally sweep(int part, Weights w, bool feeds, std::span<Primal> terms) {
+  VisitTally sweep(int part, Weights w, bool feeds, const FixedArray<Primal>& terms) {
     VisitTally tally;
     for (const auto& shard : shards_) {
       tally += shard->sweep(part_size(shard->size(), part, sweep_parts), w, feeds, terms);

@@ -95,6 +95,23 @@ TEST_CASE("BCFW resumes with its messages, caches and schedules") {
   }
 }
 
+TEST_CASE("BCFW resumes with its sources, sweeps and best weights, also past a limit of passes") {
+  for (const int count : {1, 5, 20}) {
+    const auto examples = make_choices(count, 0.3, count);
+    const auto train = [&](double max_passes, const Checkpoint& checkpoint) {
+      const Stopping stop{.gap = 1e-7, .max_passes = max_passes};
+      return Bcfw({.stop = stop, .checkpoint = checkpoint}).train(ClimbedChoice{}, examples);
+    };
+    check_resumes([&](const Checkpoint& checkpoint) { return std::vector{train(50, checkpoint)}; });
+    const Result unbroken = train(50, {});
+    for (int passes = 1; passes < unbroken.passes; ++passes) {
+      const Checkpoint checkpoint(std::make_shared<History>());
+      CHECK(train(passes, checkpoint).passes == passes);
+      CHECK(train(50, checkpoint).weights == unbroken.weights);
+    }
+  }
+}
+
 TEST_CASE("every learner resumes") {
   const auto examples = make_choices(300);
   const ValuedChoice problem;

@@ -87,7 +87,7 @@ struct Result {
   /// Whether `primal` is a likelihood whose log Z is only estimated.
   bool approximate = false;
 
-  double passes = 0;   ///< Visits that called the oracle's `decode`, over the number of examples.
+  double passes = 0;   ///< Visits that decoded for a step, over the number of examples.
   double seconds = 0;  ///< Optimisation and its stopping checks, without the observer.
 
   /// Finest level first, since examples may differ in their number of levels.

@@ -19,14 +19,18 @@ class LocalSteps {
   /// Takes a single set.
   LocalSteps(ExampleSets sets, const Effort& effort)
       : examples_(std::move(sets[0])),
-        turn_length_(effort.has_one_source() ? size() : 1.0 * size() / turns_per_pass),
+        turn_length_(effort.has_one_source() || effort.decodes_in_sweeps()
+                         ? size()
+                         : 1.0 * size() / turns_per_pass),
+        sweeps_are_passes_(effort.decodes_in_sweeps()),
         sweep_parts_(std::clamp(size() / effort.batch_size(finest_level), 1, most_sweep_parts)) {}
 
   /// A decoding source makes one batch; the others, whose batches are short, finish their turn.
   std::optional<VisitTally> step(Source source, DualState& state, double max_passes) {
+    // No batch reaches over the end of a pass, so a limit of whole passes changes no step.
+    const double limit = std::ceil(std::min(max_passes, std::floor(passes()) + 1) * size());
     do {
-      const double allowed =
-          decodes(source) ? std::ceil(max_passes * size()) - decodings() : size();
+      const double allowed = decodes(source) ? limit - decodings() : size();
       const VisitTally batch = examples_->run_batch(source, state.point, allowed);
       turn_ += batch;
       visits_in_pass_ += batch.visits;
@@ -42,7 +46,7 @@ class LocalSteps {
 
   VisitTally sweep(int part, Weights w, bool feeds, const FixedArray<Primal>& terms) {
     const int count = part_size(size(), part, sweep_parts_);
-    swept_ += feeds ? count : 0;
+    swept_ += feeds && sweeps_are_passes_ ? count : 0;
     return examples_->sweep(count, w, feeds, terms);
   }
 
@@ -84,6 +88,7 @@ class LocalSteps {
 
   std::unique_ptr<ExampleSet> examples_;
   double turn_length_;
+  bool sweeps_are_passes_;
   int sweep_parts_;
   VisitTally turn_;
   double visits_in_pass_ = 0;

@@ -49,17 +49,19 @@ class Sweeper {
   /// Whether the finest level's next turn should be a sweep.
   [[nodiscard]] bool is_due(const SourceChoice& sources) const {
     const Stopping& stop = options_->stop;
-    if (effort_->sweeps_feed() && steps_->passes() + 1 > stop.max_passes) {
-      return false;
+    if (effort_->decodes_in_sweeps()) {
+      return steps_->passes() + 1 <= stop.max_passes;
     }
-    if (effort_->decodes_in_sweeps() || !stop.wants_gap()) {
-      return effort_->decodes_in_sweeps();
+    if (!stop.wants_gap()) {
+      return false;
     }
     const double target = stop.gap_target(state_->last_dual());
     if (forecast_.is_overdue(passes_)) {
       return true;
     }
-    if (effort_->settles_working_sets()) {
+    // Sweeps count as no passes here, so they must not take the place of all steps.
+    const bool may_repeat = !bound_is_loose_ && passes_ <= 2 * (steps_->passes() + 1);
+    if (effort_->settles_working_sets() && may_repeat) {
       return sources.open_gap() <= settled * target && sources.estimated_gap() <= reach * target;
     }
     return forecast_.is_near(passes_, steps_->finest_gaps(), target);
@@ -80,11 +82,13 @@ class Sweeper {
 
     is_fresh_ = swept.tally.visits == data_->total();
     passes_ += effort_->sweeps_feed() ? swept.tally.visits / data_->total() : 0;
-    const double gap = is_fresh_ ? swept.primal - state_->dual() : projected_gap(swept.tally);
+    const double gap =
+        is_fresh_ ? swept.primal.reported() - state_->dual() : projected_gap(swept.tally);
     const double block_gaps =
         effort_->decodes_in_sweeps() ? swept.tally.gap() : steps_->finest_gaps();
     forecast_.calibrate(passes_, block_gaps, gap, is_fresh_);
     if (is_fresh_) {
+      bound_is_loose_ = swept.primal.reported() - swept.primal.found > hopeless;
       // While the steps see most of the gap, they are merely slow.
       monitor.check_gap(best_.primal(), state_->dual(), block_gaps < gap / 2);
     }
@@ -98,7 +102,9 @@ class Sweeper {
     constexpr int shortenings = 3;
     constexpr double shortening = 0.25;
     const auto wins = [&](std::vector<double> weights) {
-      const auto is_beaten = [&](const Swept& part) { return part.primal >= best_.primal(); };
+      const auto is_beaten = [&](const Swept& part) {
+        return part.primal.reported() >= best_.primal();
+      };
       return measure(std::move(weights), false, is_beaten).is_best;
     };
     state_->refresh_dual();
@@ -124,7 +130,7 @@ class Sweeper {
     if (archive.version() == 1) {
       passes_ = steps_->passes();
     } else {
-      archive(passes_, is_fresh_);
+      archive(passes_, is_fresh_, bound_is_loose_);
       best_.visit_state(archive, data_->dimension());
     }
   }
@@ -140,7 +146,7 @@ class Sweeper {
 
   struct Swept {
     VisitTally tally;
-    double primal = 0;  ///< Of the examples so far, and so at most that of all.
+    Primal primal;  ///< Of the examples so far, and so at most that of all.
     bool is_best = false;
   };
 
@@ -149,16 +155,14 @@ class Sweeper {
     const double regulariser = state_->point.lambda / 2 * squared_norm(weights);
     const FixedArray<Primal> terms(data_->size());
     Swept swept;
-    Primal primal;
     for (int part = 0; swept.tally.visits < data_->total(); ++part) {
       if (swept.tally.visits > 0 && gives_up(swept)) {
         return swept;
       }
       swept.tally += steps_->sweep(part, weights, feeds, terms);
-      primal = add_up(terms, regulariser, data_->group());
-      swept.primal = primal.reported();
+      swept.primal = add_up(terms, regulariser, data_->group());
     }
-    swept.is_best = best_.offer(std::move(weights), primal, state_->dual());
+    swept.is_best = best_.offer(std::move(weights), swept.primal, state_->dual());
     return swept;
   }
 
@@ -171,6 +175,8 @@ class Sweeper {
   GapForecast forecast_;
   double passes_ = 0;      ///< On the finest level.
   bool is_fresh_ = false;  ///< Whether the last turn on the finest level was a whole sweep.
+  bool bound_is_loose_ =
+      false;  ///< Whether the oracle's own excess kept the last one from closing.
 };
 
 }  // namespace hades::detail

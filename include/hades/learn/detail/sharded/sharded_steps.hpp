@@ -72,7 +72,7 @@ class ShardedSteps {
 
   std::optional<VisitTally> step(Source source, DualState& state, double max_passes) {
     const double round = std::floor(passes_ * rounds_per_pass_ + rounding) + 1;
-    passes_ = std::min(round / rounds_per_pass_, max_passes - swept_);
+    passes_ = std::min(round / rounds_per_pass_, max_passes);
     for (const auto& shard : shards_) {
       DualPoint& local = merger_.start_shard(state.point);
       while (steps_owed(*shard) > 0) {
@@ -98,7 +98,6 @@ class ShardedSteps {
     for (const auto& shard : shards_) {
       tally += shard->sweep(part_size(shard->size(), part, sweep_parts), w, feeds, terms);
     }
-    swept_ += feeds ? 1.0 / sweep_parts : 0;
     count_levels();
     return tally.total(group_);
   }
@@ -111,14 +110,13 @@ class ShardedSteps {
     return group_.total(own);
   }
 
-  [[nodiscard]] double passes() const { return passes_ + swept_; }
+  [[nodiscard]] double passes() const { return passes_; }
 
   /// Of all shards, up to the end of the last whole pass.
   [[nodiscard]] std::span<const LevelUse> levels() const { return levels_; }
 
   void restart_count() {
     passes_ = 0;
-    swept_ = 0;
     turn_ = {};
     for (const auto& shard : shards_) {
       shard->restart_count();
@@ -136,12 +134,12 @@ class ShardedSteps {
     archive.skip_in_version(1, sizeof(double));
     archive(levels_, merger_, rounds_per_pass_);
     if (archive.version() > 1) {
-      archive(swept_, turn_);
+      archive(turn_);
     }
     archive.check(rounds_per_pass_ >= 1, "the number of rounds");
     for (const auto& shard : shards_) {
       shard->visit_state(archive);
-      archive.check(passes_ >= 0 && swept_ >= 0 && steps_owed(*shard) <= 0, "the number of passes");
+      archive.check(passes_ >= 0 && steps_owed(*shard) <= 0, "the number of passes");
     }
   }
 
@@ -175,9 +173,8 @@ class ShardedSteps {
   Merger<Use> merger_;
   ExampleSets shards_;
   int rounds_per_pass_ = 1;
-  double passes_ = 0;  ///< Of steps.
-  double swept_ = 0;   ///< The passes of the sweeps that fed the working sets.
-  VisitTally turn_;    ///< Of this rank.
+  double passes_ = 0;
+  VisitTally turn_;  ///< Of this rank.
   std::vector<LevelUse> levels_;
 };
 

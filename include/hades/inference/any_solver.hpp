@@ -48,6 +48,10 @@ class AnySolver {
     return std::visit([](const auto& method) { return detail::may_prove_bounds(method); }, method_);
   }
 
+  [[nodiscard]] bool is_default_trws() const {
+    return std::holds_alternative<Trws<Scalar>>(method_);
+  }
+
   const MapResult& solve(const PairwiseModel<Scalar>& model) {
     return std::visit([&](auto& method) -> const MapResult& { return method.solve(model); },
                       method_);

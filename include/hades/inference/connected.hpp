@@ -125,6 +125,9 @@ class Connected {
   [[nodiscard]] std::span<const Connectivity> potentials() const { return potentials_; }
 
   [[nodiscard]] bool proves_bounds() const { return detail::may_prove_bounds(solver_); }
+  [[nodiscard]] bool is_default_trws() const {
+    return potentials_.empty() && detail::is_default_trws(solver_);
+  }
 
   /// That of the solver, if it has one.
   [[nodiscard]] std::string_view name() const

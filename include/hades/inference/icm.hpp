@@ -33,7 +33,7 @@ class Icm {
 
   /// Starts from each node's best unary label.
   const MapResult& solve(const PairwiseModel<Scalar>& model) {
-    graph_.build(model);
+    graph_.build(model, detail::ParallelEdges::keep);
     labels_.resize(model.node_count());
     detail::with_rows(model, scratch_, [&](const auto& rows) {
       for (int node = 0; node < model.node_count(); ++node) {
@@ -45,7 +45,7 @@ class Icm {
 
   /// Starts from `labels`.
   const MapResult& improve(const PairwiseModel<Scalar>& model, std::span<const int> labels) {
-    graph_.build(model);
+    graph_.build(model, detail::ParallelEdges::keep);
     model.validate_labels(labels);
     labels_.assign(labels.begin(), labels.end());
     return descend();

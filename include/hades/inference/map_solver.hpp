@@ -109,6 +109,16 @@ template <MapSolver Solver>
   }
 }
 
+/// True if a solver's `is_default_trws()` says that it gives the answers of `Trws{}`.
+template <MapSolver Solver>
+[[nodiscard]] bool is_default_trws(const Solver& solver) {
+  if constexpr (requires { solver.is_default_trws(); }) {
+    return solver.is_default_trws();
+  } else {
+    return false;
+  }
+}
+
 }  // namespace detail
 
 }  // namespace hades

@@ -123,6 +123,7 @@ class SequentialMaxProduct {
   }
 
   static constexpr bool proves_bounds() { return Reweighted; }
+  [[nodiscard]] bool is_default_trws() const { return Reweighted && options_ == SweepOptions{}; }
 
   const MapResult& solve(const PairwiseModel<Scalar>& model) {
     return body_.solve(model, options_, Reweighted);

@@ -19,6 +19,8 @@ struct SweepOptions {
   /// In seconds. The sweep in progress is finished.
   double time_limit = no_time_limit;
 
+  bool operator==(const SweepOptions&) const = default;
+
   void validate() const {
     require<OptionError>(max_sweeps >= 1, "max_sweeps is ", max_sweeps, ", expected at least 1");
     require<OptionError>(damping >= 0 && damping < 1, "damping is ", damping,

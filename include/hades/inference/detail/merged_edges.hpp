@@ -10,6 +10,9 @@
 
 namespace hades::detail {
 
+/// Summing dense tables takes longer than a search that only looks labels up in them.
+enum class ParallelEdges { merge, keep };
+
 template <std::floating_point Scalar>
 class MergedEdges {
  public:
@@ -21,7 +24,7 @@ class MergedEdges {
   };
 
   /// Validates `model`, which must then stay alive and unchanged while this is in use.
-  void build(const PairwiseModel<Scalar>& model) {
+  void build(const PairwiseModel<Scalar>& model, ParallelEdges parallel = ParallelEdges::merge) {
     model.validate();
     model_ = &model;
     const Topology& topology = model.topology();
@@ -38,7 +41,7 @@ class MergedEdges {
           continue;
         }
         const int oriented = 2 * table + (topology.edge(edge).from == node ? 0 : 1);
-        if (latest_link_[neighbour] >= first_link) {
+        if (parallel == ParallelEdges::merge && latest_link_[neighbour] >= first_link) {
           merge(links_[latest_link_[neighbour]], oriented, weight);
         } else {
           latest_link_[neighbour] = static_cast<int>(links_.size());

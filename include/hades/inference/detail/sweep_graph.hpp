@@ -32,8 +32,8 @@ class SweepGraph {
   using Arcs = std::span<const Arc<Scalar>>;
 
   /// Validates `model`, which must then stay alive and unchanged while this is in use.
-  void build(const PairwiseModel<Scalar>& model) {
-    links_.build(model);
+  void build(const PairwiseModel<Scalar>& model, ParallelEdges parallel = ParallelEdges::merge) {
+    links_.build(model, parallel);
     order_nodes();
     place_arcs();
   }

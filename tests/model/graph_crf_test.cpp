@@ -4,7 +4,7 @@
 
 #include <doctest/doctest.h>
 
-#include "support/random_graphs.hpp"
+#include "support/graph_scores.hpp"
 
 namespace graph_crf_test {
 
@@ -12,43 +12,6 @@ using namespace hades;
 using namespace hades::test;
 
 static_assert(Predictor<GraphCrf<>>);
-
-/// Models with asymmetric tables, and each option that changes the scores.
-GraphCrfOptions varied_options(int trial) {
-  return {.labels = 3,
-          .node_features = trial % 5 == 0 ? 37 : 3,
-          .shared_features = trial % 3,
-          .edge_types = trial % 7 == 0 ? 0 : 3,
-          .edge_features = trial % 2 * 2,
-          .symmetric_types = trial % 7 == 1 ? std::vector{1} : std::vector<int>{},
-          .pairwise_scale = 0.7,
-          .loss = {.class_weights = {1, 0.5, 2}, .normalized = trial % 4 == 0}};
-}
-
-/// The score from its definition, one term at a time.
-double plain_score(const GraphCrf<>& crf, Weights w, const FeatureGraph& graph,
-                   const GraphLabels& y) {
-  const detail::GraphLayout& layout = crf.layout();
-  double score = 0;
-  for (int node = 0; node < graph.topology.node_count(); ++node) {
-    Eigen::VectorXf features(layout.row_width());
-    features << graph.node_features.row(node), view(graph.shared_features);
-    if (y.labels[node] != void_label) {
-      score += w.segment(y.labels[node] * layout.row_width(), layout.row_width())
-                   .dot(features.cast<double>());
-    }
-  }
-  for (int edge = 0; layout.table_count() > 0 && edge < graph.topology.edge_count(); ++edge) {
-    const int from = y.labels[graph.topology.edge(edge).from];
-    const int to = y.labels[graph.topology.edge(edge).to];
-    for (int feature = 0; from != void_label && to != void_label && feature < graph.edge_width();
-         ++feature) {
-      score += graph.edge_row(edge)[feature] * layout.options().pairwise_scale *
-               w[layout.pair_index(graph.edge_type(edge), feature, from, to)];
-    }
-  }
-  return score;
-}
 
 TEST_CASE("a coarse labelling scores as its expansion, in energy and in features") {
   Random random(1);
@@ -85,13 +48,12 @@ TEST_CASE("the graph oracle equals brute force wherever a level is a tree") {
   for (int trial = 0; trial < 60; ++trial) {
     const GraphCrf crf(varied_options(trial));
     const bool path = trial % 3 == 0;
-    const auto example = random_graph_example(
-        random, crf.layout().options(), {.nodes = 1 + trial % 7, .path = path, .void_share = 0.2});
+    auto example = random_graph_example(random, crf.layout().options(),
+                                        {.nodes = 1 + trial % 7, .path = path, .void_share = 0.2});
+    example.truth.weights[0] += trial % 2 == 0 ? 0 : 9;  // After the levels have summed them.
     const TrainingGraph& x = example.input;
     const std::vector<double> w = random_weights(random, crf.dimension());
-    const auto value = [&](const GraphLabels& y) {
-      return crf.loss(example.truth, y) + plain_score(crf, w, x.graph(), y);
-    };
+    const auto value = [&](const GraphLabels& y) { return plain_value(crf, w, example, y); };
     auto oracle = crf.make_oracle();
     const int finest = oracle.bind(w, x, example.truth) - 1;
     for (int level = path ? 0 : finest; level <= finest; ++level) {
@@ -137,6 +99,13 @@ TEST_CASE("the graph loss weighs by node and by true class, and ignores void") {
   CHECK(GraphCrf({}).loss(truth, y) == 3);
   CHECK(GraphCrf({.loss = {.class_weights = {10, 1}}}).loss(truth, y) == 12);
   CHECK(GraphCrf({.loss = {.normalized = true}}).loss(truth, y) == 3.0 / 8);
+
+  GraphLabels many{std::vector(100, 1), std::vector(100, 2.0F)};
+  many.labels[3] = void_label;
+  GraphLabels half_wrong = many;
+  std::fill_n(half_wrong.labels.begin(), 50, 0);
+  CHECK(GraphCrf({.loss = {.class_weights = {1, 3}, .normalized = true}}).loss(many, half_wrong) ==
+        doctest::Approx(3.0 * 49 / 99));
 }
 
 TEST_CASE("a graph's weight that is not a number gives an error and no labels") {

@@ -132,7 +132,8 @@ GraphCrfOptions graph_options(int edge_features) {
           .edge_types = 2,
           .edge_features = edge_features,
           .symmetric_types = {1},
-          .pairwise_scale = 0.7};
+          .pairwise_scale = 0.7,
+          .boundary_weight = edge_features == 1 ? 1 : 2.5};
 }
 
 TEST_CASE("a tree's posterior equals brute force") {

@@ -49,16 +49,20 @@ struct Excess {
   int others = 0;
   double losses = 0;
   double longest_squared = 0;
-  detail::for_each_node_cost(model.loss, example.truth, [&](int atom, double cost) {
+  const int finest = example.input.hierarchy().finest();
+  const detail::TruthWeights& weights = example.input.truth_weights();
+  for (const int atom : example.input.labelled_nodes(finest)) {
     longest_squared =
         std::max<double>(longest_squared, graph.node_features.row(atom).squaredNorm());
     if (picked[groups[atom]] < 0) {
       picked[groups[atom]] = atom;
     } else {
+      const auto [label, weight] = weights.shares(finest, atom).front();
       ++others;
-      losses += cost;
+      losses +=
+          detail::loss_scale(model.loss, weights.total()) * weight * model.loss.cost(label, 1);
     }
-  });
+  }
 
   int edges = 0;
   int touching_edges = 0;

@@ -109,7 +109,7 @@ class Experiment {
   Result train(Method method, const Stopping& stop, const Observer& observer = {},
                std::span<const GraphExample> subset = {}) const {
     method.options.stop = stop;
-    const GraphCrf<> problem(model(), BeliefPropagation<float>(method.sweeps));
+    const GraphCrf problem(model(), BeliefPropagation<float>(method.sweeps));
     return Bcfw(method.options, Logged{parse_schedule(method.schedule), method.log})
         .train(problem, subset.empty() ? examples() : subset, observer);
   }

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/archive.hpp>
 #include <hades/core/matrix.hpp>
 #include <hades/graph/hierarchy.hpp>
 #include <hades/graph/topology.hpp>
@@ -77,6 +78,7 @@ struct GraphLabels {
   std::vector<float> weights{};  ///< In a truth, what each node counts in the loss; empty means 1.
 
   bool operator==(const GraphLabels&) const = default;
+  void visit_state(Archive& archive) { archive(labels, weights); }
 };
 
 /// A 4-connected grid whose cells have the rows of `cell_features`, in reading order. Horizontal

@@ -11,7 +11,9 @@
 #include <vector>
 
 #include <hades/core/problem.hpp>
+#include <hades/model/detail/graph/features.hpp>
 #include <hades/model/detail/graph/likelihood.hpp>
+#include <hades/model/detail/graph/loss.hpp>
 #include <hades/model/detail/graph/oracle.hpp>
 #include <hades/model/label_mask.hpp>
 #include <hades/model/posterior.hpp>
@@ -20,7 +22,7 @@ namespace hades {
 
 /// `Solver` decodes on every level, in training and in prediction. Make examples with
 /// `make_graph_example`.
-template <MapSolver Solver = BeliefPropagation<float>>
+template <MapSolver Solver = Trws<float>>
 class GraphCrf {
  public:
   using Input = TrainingGraph;
@@ -48,11 +50,7 @@ class GraphCrf {
   }
 
   [[nodiscard]] double loss(const GraphLabels& truth, const GraphLabels& y) const {
-    double sum = 0;
-    detail::for_each_node_cost(layout_.options().loss, truth, [&](int node, double cost) {
-      sum += y.labels[node] != truth.labels[node] ? cost : 0;
-    });
-    return sum;
+    return detail::graph_loss(layout_.options().loss, truth, y);
   }
 
   /// In training, an output is void wherever the truth is.
@@ -62,8 +60,7 @@ class GraphCrf {
 
   void add_feature_difference(const TrainingGraph& x, const GraphLabels& plus,
                               const GraphLabels& minus, FeatureSink out) const {
-    layout_.add_difference(x.level(x.hierarchy().finest()), x.graph().shared_features, plus.labels,
-                           minus.labels, out);
+    detail::GraphFeatures<>(layout_, x, out).add_difference(plus.labels, minus.labels);
   }
 
   void validate(const TrainingGraph& x, const GraphLabels& truth) const {

@@ -20,6 +20,10 @@ struct GraphCrfOptions {
   /// model is then submodular, and a graph cut decodes it exactly.
   bool attractive = false;
   HammingLoss loss{};  ///< A node counts with its weight; `normalized` divides by their sum.
+  /// At least 1. Multiplies what an edge between two labels scores beyond the mean of the table's
+  /// two diagonal entries. Such edges are few on a fine graph, so `pairwise_scale` cannot
+  /// strengthen them without making the diagonal, which counts area, dwarf all other features.
+  double boundary_weight = 1;
 };
 
 /// What likelihood training maximises.

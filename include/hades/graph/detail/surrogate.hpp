@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <concepts>
+#include <numeric>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -16,17 +17,24 @@ namespace hades::detail {
 
 /// What lies inside the supernodes. For the atoms themselves it is empty.
 struct Interior {
-  /// Edges of one type with both ends in one supernode. They score table[label][label].
-  struct StaticTransition {
-    int node = 0;
-    int type = 0;
-  };
-
   std::vector<int> sizes;  ///< The labelled atoms of each supernode.
-  std::vector<StaticTransition> static_transitions;
+  /// A static transition is the edges of one type with both ends in one supernode, which score
+  /// table[label][label]. Those of a supernode run from its start to that of the next.
+  std::vector<int> static_starts;
+  std::vector<int> static_types;
   Matrix<float> static_features;  ///< Their summed edge features.
 
   [[nodiscard]] int size(int node) const { return sizes.empty() ? 1 : sizes[node]; }
+
+  void for_each_static_transition(int node,
+                                  std::invocable<int, ConstVectorView<float>> auto&& visit) const {
+    if (static_starts.empty()) {
+      return;
+    }
+    for (int index = static_starts[node]; index < static_starts[node + 1]; ++index) {
+      visit(static_types[index], static_features.row(index));
+    }
+  }
 };
 
 /// The graph has summed node features, and one edge per (from, to, type) with summed edge features;
@@ -103,9 +111,13 @@ template <CompiledOnUse = void>
     coarse.graph.edge_types.push_back(type);
   });
   graph.topology = Topology(group_count, std::move(edges));
+  interior.static_starts.assign(group_count + 1, 0);
   interior.static_features = within.sum([&](int node, int /*same*/, int type) {
-    coarse.interior.static_transitions.push_back({node, type});
+    ++coarse.interior.static_starts[node + 1];
+    coarse.interior.static_types.push_back(type);
   });
+  std::vector<int>& starts = interior.static_starts;
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
   return coarse;
 }
 

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include <hades/graph/detail/partition.hpp>
 #include <hades/graph/pairwise_model.hpp>
 #include <hades/model/detail/graph/scorer.hpp>
 
@@ -29,18 +30,43 @@ class GraphEnergy {
   PairwiseModel<Scalar>& build(const FeatureGraph& graph, const Interior& interior,
                                std::span<const int> active) {
     model_.reset(graph.topology, layout_->labels());
-    auto unaries = model_.unaries();
-    energies_.score_nodes(
-        graph, active, [&](int node) { return interior.size(node); },
-        [&](int node, int label, Scalar energy) { unaries(node, label) = energy; });
+    set_unaries(graph, interior, active, [](int node) { return node; });
     is_active_.assign(graph.topology.node_count(), 0);
     for (const int node : active) {
       is_active_[node] = 1;
     }
-    if (layout_->table_count() > 0) {
-      add_static_transitions(interior);
+    forget_edge_tables();
+    for (int edge = 0; edge < graph.topology.edge_count(); ++edge) {
+      const auto [from, to] = graph.topology.edge(edge);
+      const bool counts =
+          layout_->table_count() > 0 && is_active_[from] != 0 && is_active_[to] != 0;
+      model_.term(edge) = counts ? edge_term(graph, edge) : EdgeTerm<Scalar>{.weight = 0};
     }
-    set_edge_terms(graph);
+    return model_;
+  }
+
+  /// The energy of the labellings that are constant on the cells of a partition of the bound graph.
+  PairwiseModel<Scalar>& build(const Partition& cells) {
+    const TrainingGraph& x = cells.input();
+    links_.clear();
+    link_terms_.clear();
+    forget_edge_tables();
+    if (layout_->table_count() > 0) {
+      cells.for_each_link([&](int level, int edge, int from, int to) {
+        links_.push_back({from, to});
+        link_terms_.push_back(edge_term(x.level(level).graph, edge));
+      });
+    }
+    cell_topology_ = Topology(cells.cell_count(), links_);
+    model_.reset(cell_topology_, layout_->labels());
+    for (int link = 0; link < model_.edge_count(); ++link) {
+      model_.term(link) = link_terms_[link];
+    }
+    for (int level = 0; level < cells.level_count(); ++level) {
+      const auto& [graph, interior] = x.level(level);
+      set_unaries(graph, interior, cells.nodes(level),
+                  [&](int node) { return cells.cell_of(level, node); });
+    }
     return model_;
   }
 
@@ -70,39 +96,51 @@ class GraphEnergy {
         Eigen::Map<const typename Matrix<Scalar>::Dense>(energies, labels, labels));
   }
 
-  void add_static_transitions(const Interior& interior) {
-    const int width = layout_->edge_width();
-    for (int index = 0; index < std::ssize(interior.static_transitions); ++index) {
-      const auto [node, type] = interior.static_transitions[index];
-      for (int feature = 0; feature < width; ++feature) {
-        model_.unary(node) +=
-            interior.static_features(index, feature) * diagonals_.row(type * width + feature);
+  /// Each of `nodes` becomes the model's node `place_of(node)`.
+  void set_unaries(const FeatureGraph& graph, const Interior& interior, std::span<const int> nodes,
+                   std::invocable<int> auto&& place_of) {
+    auto unaries = model_.unaries();
+    energies_.score_nodes(
+        graph, nodes, [&](int node) { return interior.size(node); },
+        [&](int node, int label, Scalar energy) { unaries(place_of(node), label) = energy; });
+    if (layout_->table_count() > 0) {
+      for (const int node : nodes) {
+        add_static_transitions(interior, node, model_.unary(place_of(node)));
       }
     }
   }
 
-  void set_edge_terms(const FeatureGraph& graph) {
+  void add_static_transitions(const Interior& interior, int node, VectorView<Scalar> unary) const {
+    const int width = layout_->edge_width();
+    interior.for_each_static_transition(node, [&](int type, ConstVectorView<float> features) {
+      for (int feature = 0; feature < width; ++feature) {
+        unary += features[feature] * diagonals_.row(type * width + feature);
+      }
+    });
+  }
+
+  /// With edge features each edge has a table of its own. Table 0 serves those of weight 0.
+  void forget_edge_tables() {
     if (!energies_.shares_tables()) {
       model_.tables().clear();
       model_.tables().add_potts();
     }
-    for (int edge = 0; edge < graph.topology.edge_count(); ++edge) {
-      const auto [from, to] = graph.topology.edge(edge);
-      if (layout_->table_count() == 0 || is_active_[from] == 0 || is_active_[to] == 0) {
-        model_.term(edge).weight = 0;
-      } else if (energies_.shares_tables()) {
-        model_.term(edge) = {graph.edge_type(edge), graph.edge_row(edge)[0]};
-      } else {
-        model_.term(edge).table =
-            add_table(energies_.edge_table(graph.edge_type(edge), graph.edge_row(edge)));
-      }
+  }
+
+  EdgeTerm<Scalar> edge_term(const FeatureGraph& graph, int edge) {
+    if (energies_.shares_tables()) {
+      return {graph.edge_type(edge), graph.edge_row(edge)[0]};
     }
+    return {add_table(energies_.edge_table(graph.edge_type(edge), graph.edge_row(edge)))};
   }
 
   const GraphLayout* layout_;
   GraphScorer<Scalar> energies_;
   Matrix<Scalar> diagonals_;  ///< One row per table.
   std::vector<std::uint8_t> is_active_;
+  std::vector<Edge> links_;  ///< Between the cells of a partition.
+  std::vector<EdgeTerm<Scalar>> link_terms_;
+  Topology cell_topology_;
   PairwiseModel<Scalar> model_;
 };
 

@@ -1,17 +1,16 @@
-// Where a graph CRF keeps its weights, and the features of a labelling in that layout.
+// Where a graph CRF keeps its weights.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstdint>
 #include <limits>
-#include <span>
 #include <utility>
 #include <vector>
 
-#include <hades/core/feature_sink.hpp>
 #include <hades/core/weights.hpp>
-#include <hades/graph/detail/surrogate.hpp>
+#include <hades/graph/feature_graph.hpp>
 #include <hades/model/graph_options.hpp>
 #include <hades/model/hamming_loss.hpp>
 
@@ -50,6 +49,18 @@ class GraphLayout {
     return labels() * (row_width() + table * labels() + from_label) + to_label;
   }
 
+  /// An edge between two labels scores a weighted sum of table entries. Calls
+  /// visit(from label, to label, factor) for each.
+  void for_each_entry(int from_label, int to_label,
+                      std::invocable<int, int, double> auto&& visit) const {
+    const double weight = from_label == to_label ? 1 : options_.boundary_weight;
+    visit(from_label, to_label, weight);
+    if (weight != 1) {
+      visit(from_label, from_label, (1 - weight) / 2);
+      visit(to_label, to_label, (1 - weight) / 2);
+    }
+  }
+
   [[nodiscard]] std::vector<Sign> signs() const {
     if (!options_.attractive) {
       return {};
@@ -82,29 +93,7 @@ class GraphLayout {
     }
   }
 
-  /// Adds phi(plus) - phi(minus) for two labellings of one level, skipping what they agree on. An
-  /// empty `minus` counts as all void; void nodes and their edges have no features.
-  void add_difference(const Surrogate& level, std::span<const float> shared,
-                      std::span<const int> plus, std::span<const int> minus,
-                      FeatureSink out) const {
-    const Labellings both{plus, minus};
-    add_node_features(level, both, out);
-    add_shared_features(level.interior, shared, both, out);
-    if (options_.edge_types > 0) {
-      add_edge_features(level, both, out.scaled(options_.pairwise_scale));
-    }
-  }
-
  private:
-  struct Labellings {
-    std::span<const int> plus;
-    std::span<const int> subtracted;
-
-    [[nodiscard]] int minus(int node) const {
-      return subtracted.empty() ? void_label : subtracted[node];
-    }
-  };
-
   void validate_options() const {
     const GraphCrfOptions& given = options_;
     require<OptionError>(given.labels >= 1, "a graph CRF needs at least 1 label, not ",
@@ -114,72 +103,14 @@ class GraphLayout {
                          "a count of features or edge types is negative");
     require<OptionError>(given.pairwise_scale > 0 && std::isfinite(given.pairwise_scale),
                          "the pairwise scale must be positive, not ", given.pairwise_scale);
+    require<OptionError>(given.boundary_weight >= 1 && std::isfinite(given.boundary_weight),
+                         "the boundary weight must be at least 1, not ", given.boundary_weight);
     const double tables = 1.0 * given.edge_types * edge_width();
     const double weights =
         given.labels * (1.0 * given.node_features + given.shared_features + tables * given.labels);
     require<OptionError>(weights <= std::numeric_limits<int>::max(), "the model would have ",
                          weights, " weights; the limit is 2^31 - 1");
     given.loss.validate(given.labels);
-  }
-
-  void add_node_features(const Surrogate& level, Labellings both, FeatureSink out) const {
-    const FeatureSink negated = out.scaled(-1);
-    for (int node = 0; node < std::ssize(both.plus); ++node) {
-      const int plus = both.plus[node];
-      const int minus = both.minus(node);
-      if (plus != minus && plus != void_label) {
-        out.add(plus * row_width(), level.graph.node_features.row(node));
-      }
-      if (plus != minus && minus != void_label) {
-        negated.add(minus * row_width(), level.graph.node_features.row(node));
-      }
-    }
-  }
-
-  void add_shared_features(const Interior& interior, std::span<const float> shared, Labellings both,
-                           FeatureSink out) const {
-    for (int label = 0; !shared.empty() && label < labels(); ++label) {
-      int atoms = 0;
-      for (int node = 0; node < std::ssize(both.plus); ++node) {
-        atoms +=
-            interior.size(node) * (int{both.plus[node] == label} - int{both.minus(node) == label});
-      }
-      if (atoms != 0) {
-        out.scaled(atoms).add(label * row_width() + options_.node_features,
-                              ConstVectorView<float>(shared.data(), std::ssize(shared)));
-      }
-    }
-  }
-
-  void add_edge_features(const Surrogate& level, Labellings both, FeatureSink out) const {
-    const FeatureSink negated = out.scaled(-1);
-    const auto add = [&](int from, int to, int type, ConstVectorView<float> features) {
-      if (both.plus[from] != both.minus(from) || both.plus[to] != both.minus(to)) {
-        add_pair(type, features, both.plus[from], both.plus[to], out);
-        add_pair(type, features, both.minus(from), both.minus(to), negated);
-      }
-    };
-    const auto& [graph, interior] = level;
-    for (int edge = 0; edge < graph.topology.edge_count(); ++edge) {
-      const auto [from, to] = graph.topology.edge(edge);
-      add(from, to, graph.edge_type(edge), graph.edge_row(edge));
-    }
-    for (int index = 0; index < std::ssize(interior.static_transitions); ++index) {
-      const auto [node, type] = interior.static_transitions[index];
-      add(node, node, type, interior.static_features.row(index));
-    }
-  }
-
-  void add_pair(int type, ConstVectorView<float> features, int from_label, int to_label,
-                FeatureSink out) const {
-    if (from_label == void_label || to_label == void_label) {
-      return;
-    }
-    for (int feature = 0; feature < features.size(); ++feature) {
-      if (features[feature] != 0) {
-        out.add(pair_index(type, feature, from_label, to_label), features[feature]);
-      }
-    }
   }
 
   GraphCrfOptions options_;

@@ -118,11 +118,13 @@ class GraphLikelihood {
   void add_table(int table, int type, ConstVectorView<float> features) {
     const Matrix<Scalar>& counts = sums_.table(table).counts;
     for (int feature = 0; feature < features.size(); ++feature) {
-      const double factor =
-          chain_factor(layout_->options().pairwise_scale * features[feature], derivative_);
+      const double value = layout_->options().pairwise_scale * features[feature];
       for (int from = 0; from < layout_->labels(); ++from) {
         for (int to = 0; to < layout_->labels(); ++to) {
-          sum_[layout_->pair_index(type, feature, from, to)] += factor * counts(from, to);
+          layout_->for_each_entry(from, to, [&](int row, int column, double factor) {
+            sum_[layout_->pair_index(type, feature, row, column)] +=
+                chain_factor(factor * value, derivative_) * counts(from, to);
+          });
         }
       }
     }

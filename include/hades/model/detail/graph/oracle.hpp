@@ -2,121 +2,102 @@
 #pragma once
 
 #include <algorithm>
-#include <concepts>
 #include <numeric>
+#include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
-#include <hades/core/archive.hpp>
 #include <hades/graph/training_graph.hpp>
 #include <hades/inference/connectivity.hpp>
-#include <hades/inference/max_product.hpp>
+#include <hades/inference/detail/shortlist.hpp>
 #include <hades/model/detail/graph/energy.hpp>
+#include <hades/model/detail/graph/features.hpp>
+#include <hades/model/detail/graph/local_search.hpp>
+#include <hades/model/detail/graph/loss_terms.hpp>
+#include <hades/model/detail/graph/reference_decoder.hpp>
+#include <hades/model/detail/graph/visit_cost.hpp>
+#include <hades/model/detail/graph/warm_start.hpp>
 
 namespace hades::detail {
-
-/// Calls visit(node, cost) with the cost of mislabelling each node that is not void. The loss and
-/// the oracle both come from it.
-inline void for_each_node_cost(const HammingLoss& loss, const GraphLabels& truth,
-                               std::invocable<int, double> auto&& visit) {
-  const auto weight = [&](int node) { return truth.weights.empty() ? 1.0 : truth.weights[node]; };
-  double total = 0;
-  for (int node = 0; loss.normalized && node < std::ssize(truth.labels); ++node) {
-    total += truth.labels[node] == void_label ? 0 : weight(node);
-  }
-  const double scale = total > 0 ? 1 / total : 1;
-  for (int node = 0; node < std::ssize(truth.labels); ++node) {
-    if (truth.labels[node] != void_label) {
-      visit(node, scale * weight(node) * loss.cost(truth.labels[node], 1));
-    }
-  }
-}
 
 template <MapSolver Solver>
 class GraphOracle {
  public:
   using Scalar = typename Solver::Scalar;
+  using Memory = KeptMessages<Scalar>;
   static constexpr bool counts_multiply_adds = true;
 
-  /// An example's messages on each level, from its last visit.
-  struct Memory {
-    std::vector<std::vector<Scalar>> messages;
-    int visits = 0;
-
-    void visit_state(Archive& archive) {
-      archive(messages);
-      archive.counter(visits);
-    }
-  };
-
-  /// An oracle for `evaluation` returns what 20 sweeps of belief propagation find, unless `solver`
-  /// is exact, so that a weak solver cannot make the primal look small. Its bound is the solver's.
+  /// An oracle for `evaluation` decodes with the `ReferenceDecoder`.
   GraphOracle(const GraphLayout& layout, Solver solver, bool evaluation)
-      : layout_(&layout), energy_(layout), solver_(std::move(solver)), evaluation_(evaluation) {}
+      : layout_(&layout),
+        energy_(layout),
+        loss_(layout.options().loss),
+        solver_(std::move(solver)),
+        evaluation_(evaluation) {}
 
   int bind(Weights w, const TrainingGraph& x, const GraphLabels& truth) {
     input_ = &x;
-    truth_ = &truth;
-    memory_ = nullptr;
+    warm_start_.reset();
     energy_.bind(w, x.graph().shared_features);
+    loss_.bind(x, truth);
     choose_levels();
     return static_cast<int>(levels_.size());
   }
 
-  /// Messages that are only ever resumed stay at one fixed point, and training then never meets the
-  /// labellings that a cold start finds. So every third visit starts cold.
   int bind(Weights w, const TrainingGraph& x, const GraphLabels& truth, Memory& memory,
            int effort) {
     const int levels = bind(w, x, truth);
-    memory.messages.resize(x.hierarchy().level_count());
-    memory_ = &memory;
-    const bool restarts = memory.visits++ % 3 == 0;
-    if (restarts) {
-      std::ranges::for_each(memory.messages, [](auto& messages) { messages.clear(); });
-    }
-    warm_sweeps_ =
-        restarts ? std::min(2 << std::min(effort, 4), SweepOptions{}.max_sweeps) : 1 + effort / 2;
+    warm_start_.emplace(memory, x.hierarchy().level_count(), effort);
     return levels;
   }
 
   double decode(int level, GraphLabels& y) {
     level_ = levels_[level];
     const double excess = solve(augmented_energy());
-    const std::span<const int> groups = input_->hierarchy().groups(level_);
-    y.weights.clear();
-    y.labels.resize(groups.size());
-    for (std::size_t atom = 0; atom < groups.size(); ++atom) {
-      y.labels[atom] = truth_->labels[atom] == void_label ? void_label : labels_[groups[atom]];
-    }
-    output_ = &y;
+    expand(y);
     return is_finest() && !has_soft_potential() ? excess : unknown_excess;
   }
 
   void add_decoded_difference(FeatureSink out) const {
-    const std::vector<float>& shared = input_->graph().shared_features;
-    if (is_finest()) {
-      layout_->add_difference(input_->level(level_), shared, truth_->labels, output_->labels, out);
-    } else {
-      layout_->add_difference(input_->by_truth(), shared, input_->true_labels(), {}, out);
-      layout_->add_difference(input_->level(level_), shared, labels_, {}, out.scaled(-1));
+    GraphFeatures<>(*layout_, *input_, out).subtract_from_truth(level_, labels_);
+  }
+
+  /// A local search knows nothing of connectivity, so with such potentials `y` stays as it is.
+  void improve(GraphLabels& y) {
+    input_->validate_labelling(y.labels, layout_->labels());
+    if (!is_constrained()) {
+      local_search_.improve(*input_, energy_, loss_, y.labels);
+      y.weights.clear();
     }
   }
 
-  /// In multiply-adds of the unary scores. The other factors are measured against those.
   [[nodiscard]] double cost(int level) const {
-    constexpr double per_weight = 150;
-    constexpr double per_table_entry = 3;
-    const Topology& topology = input_->level(levels_[level]).graph.topology;
-    const double labels = layout_->labels();
-    const double sweeps = 1 + (memory_ != nullptr ? warm_sweeps_ : SweepOptions{}.max_sweeps);
-    const double messages = layout_->table_count() > 0 ? 2 * sweeps * topology.edge_count() : 0;
-    const double unaries =
-        topology.node_count() * (labels + 16) * (layout_->options().node_features + 32);
-    return per_weight * layout_->dimension() + unaries +
-           per_table_entry * messages * (labels * labels + 200);
+    if (takes_shortlist(levels_[level])) {
+      return visit_cost(*layout_, *input_, levels_[level],
+                        {.labels = Shortlist<Scalar>::size, .sweeps = shortlist_sweeps});
+    }
+    const int sweeps = warm_start_ ? warm_start_->sweeps() : SweepOptions{}.max_sweeps;
+    return visit_cost(*layout_, *input_, levels_[level], {layout_->labels(), sweeps});
+  }
+
+  /// Finding the cells and searching them take as long as two sweeps that read no tables. With
+  /// connectivity the search gains nothing, and its price keeps the solver from it.
+  [[nodiscard]] double improve_cost() const {
+    if (is_constrained()) {
+      return cost(static_cast<int>(levels_.size()) - 1);
+    }
+    const Hierarchy& hierarchy = input_->hierarchy();
+    const int cells = usual_search_cells(hierarchy);
+    const int level = level_within(hierarchy, cells);
+    return visit_cost(*layout_, *input_, level, {.labels = 0, .sweeps = 2}) * std::max(1, cells) /
+           std::max(1, hierarchy.group_count(level));
   }
 
  private:
+  /// The shortlist changes from visit to visit, so these start cold. More hardly raise the hinge.
+  static constexpr int shortlist_sweeps = 4;
+
   /// With connectivity potentials, no other solver may stand in for this one.
   [[nodiscard]] bool is_constrained() const { return !potentials_of(solver_).empty(); }
 
@@ -143,29 +124,37 @@ class GraphOracle {
 
   [[nodiscard]] bool is_finest() const { return level_ == input_->hierarchy().finest(); }
 
-  /// Up to a constant, a supernode's loss for a label is minus the cost of its atoms that have it.
+  /// A warm visit to a coarse level is approximate anyway, so it may leave out most labels.
+  [[nodiscard]] bool takes_shortlist(int level) const {
+    constexpr int fewest_rivals = 2;  // Places that the true labels must leave to others.
+    constexpr int places = Shortlist<Scalar>::size;
+    const bool shares_tables = layout_->table_count() > 0 && layout_->options().edge_features == 0;
+    return WarmMapSolver<Solver> && warm_start_ && !is_constrained() && shares_tables &&
+           level < input_->hierarchy().finest() && layout_->labels() > places &&
+           std::ssize(input_->present_labels()) + fewest_rivals <= places;
+  }
+
   PairwiseModel<Scalar>& augmented_energy() {
     const auto& [graph, interior] = input_->level(level_);
-    PairwiseModel<Scalar>& model = energy_.build(graph, interior, input_->labelled_nodes(level_));
-    const std::span<const int> groups = input_->hierarchy().groups(level_);
-    for_each_node_cost(layout_->options().loss, *truth_, [&](int atom, double cost) {
-      model.unary(groups[atom])[truth_->labels[atom]] += static_cast<Scalar>(cost);
-    });
+    const std::span<const int> nodes = input_->labelled_nodes(level_);
+    PairwiseModel<Scalar>& model = energy_.build(graph, interior, nodes);
+    for (const int node : nodes) {
+      loss_.add_to(model.unary(node), level_, node);
+    }
     return model;
   }
 
   /// Sets `labels_` and returns how far their energy can be from the least.
   double solve(const PairwiseModel<Scalar>& model) {
     if (layout_->table_count() == 0 && !is_constrained()) {
-      labels_.assign(model.node_count(), 0);
-      for (const int node : input_->labelled_nodes(level_)) {
-        const auto energies = model.unary(node);
-        labels_[node] =
-            static_cast<int>(std::min_element(energies.begin(), energies.end()) - energies.begin());
-      }
+      solve_each_node(model);
       return 0;
     }
-    const MapResult& result = evaluation_ ? evaluate(model) : search(model);
+    if (takes_shortlist(level_)) {
+      solve_shortlist(model);
+      return unknown_excess;
+    }
+    const MapResult& result = search(model);
     if (is_constrained() && is_finest()) {
       // A bound that the solver left open may ignore the potentials, and would never let the gap
       // close.
@@ -175,10 +164,40 @@ class GraphOracle {
     return result.gap();
   }
 
+  void solve_each_node(const PairwiseModel<Scalar>& model) {
+    labels_.assign(model.node_count(), 0);
+    for (const int node : input_->labelled_nodes(level_)) {
+      const auto energies = model.unary(node);
+      labels_[node] =
+          static_cast<int>(std::min_element(energies.begin(), energies.end()) - energies.begin());
+    }
+  }
+
+  void solve_shortlist(const PairwiseModel<Scalar>& model) {
+    if constexpr (WarmMapSolver<Solver>) {
+      const PairwiseModel<Scalar>& restricted = shortlist_.narrow(model, input_->present_labels());
+      cold_messages_.clear();
+      labels_ = solver_.solve(restricted, cold_messages_, shortlist_sweeps).labels;
+      shortlist_.restore(labels_);
+    }
+  }
+
+  const MapResult& search(const PairwiseModel<Scalar>& model) {
+    if (evaluation_ && is_finest() && !is_constrained()) {
+      take_true_labels();
+      return reference_.solve(model, labels_, solver_);
+    }
+    if constexpr (WarmMapSolver<Solver>) {
+      if (warm_start_ && !evaluation_) {
+        return solver_.solve(model, warm_start_->messages(level_), warm_start_->sweeps());
+      }
+    }
+    return solver_.solve(model);
+  }
+
   /// The truth is an output even if it breaks a potential, so it replaces a worse answer.
   double admit_truth(const PairwiseModel<Scalar>& model, const MapResult& result) {
-    labels_ = truth_->labels;
-    std::ranges::replace(labels_, void_label, 0);
+    take_true_labels();
     const double energy = model.energy(labels_);
     if (energy < result.energy) {
       return std::max(0.0, energy - result.lower_bound);
@@ -187,40 +206,37 @@ class GraphOracle {
     return result.gap();
   }
 
-  const MapResult& search(const PairwiseModel<Scalar>& model) {
-    if constexpr (WarmMapSolver<Solver>) {
-      if (memory_ != nullptr) {
-        return solver_.solve(model, memory_->messages[level_], warm_sweeps_);
-      }
-    }
-    return solver_.solve(model);
+  /// A void node has no energy, so any label will do for it.
+  void take_true_labels() {
+    labels_.assign(input_->truth().begin(), input_->truth().end());
+    std::ranges::replace(labels_, void_label, 0);
   }
 
-  const MapResult& evaluate(const PairwiseModel<Scalar>& model) {
-    if (!is_constrained() && !may_prove_bounds(solver_)) {
-      return reference_.solve(model);
+  /// Gives the atoms that are not void the labels of their supernodes.
+  void expand(GraphLabels& y) {
+    const std::span<const int> groups = input_->hierarchy().groups(level_);
+    y.weights.clear();
+    y.labels.assign(groups.size(), void_label);
+    for (const int atom : input_->labelled_nodes(input_->hierarchy().finest())) {
+      y.labels[atom] = labels_[groups[atom]];
     }
-    const MapResult& own = solver_.solve(model);
-    if (is_constrained() || own.gap() == 0) {
-      return own;
+    if (is_finest()) {
+      labels_ = y.labels;  // The graph itself, unlike a surrogate, has features on its void nodes.
     }
-    evaluated_ = reference_.solve(model);
-    evaluated_.raise_bound(own.lower_bound);
-    return evaluated_;
   }
 
   const GraphLayout* layout_;
   GraphEnergy<Scalar> energy_;
+  LossTerms loss_;
   Solver solver_;
   bool evaluation_;
-  BeliefPropagation<Scalar> reference_;
-  MapResult evaluated_;
+  ReferenceDecoder<Scalar> reference_;
+  LocalSearch<Scalar> local_search_;
+  Shortlist<Scalar> shortlist_;
+  std::vector<Scalar> cold_messages_;
 
   const TrainingGraph* input_ = nullptr;
-  const GraphLabels* truth_ = nullptr;
-  const GraphLabels* output_ = nullptr;
-  Memory* memory_ = nullptr;
-  int warm_sweeps_ = 0;
+  std::optional<WarmStart<Scalar>> warm_start_;
   std::vector<int> levels_;  ///< The levels of the hierarchy that are offered to the learner.
   int level_ = 0;            ///< Of the hierarchy.
   std::vector<int> labels_;  ///< Of the supernodes of `level_`.

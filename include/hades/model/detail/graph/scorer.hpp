@@ -86,6 +86,23 @@ class GraphScorer {
           tables_(table, from * labels + to) = tables_(table, to * labels + from);
         }
       }
+      if (layout_->options().boundary_weight != 1) {
+        weigh_boundaries(&tables_(table, 0));
+      }
+    }
+  }
+
+  /// In place, since an entry depends only on itself and on the diagonal, which stays.
+  void weigh_boundaries(Scalar* table) const {
+    const int labels = layout_->labels();
+    for (int from = 0; from < labels; ++from) {
+      for (int to = 0; to < labels; ++to) {
+        Scalar score = 0;
+        layout_->for_each_entry(from, to, [&](int row, int column, double factor) {
+          score += static_cast<Scalar>(factor) * table[row * labels + column];
+        });
+        table[from * labels + to] = score;
+      }
     }
   }
 

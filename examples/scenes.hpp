@@ -63,11 +63,46 @@ inline hades::LabelImage make_layout(int rows, int columns, hades::Random& rando
   return labels;
 }
 
+/// The same classes, but the water is a brook, the trees are saplings and the house is its frame,
+/// each two pixels wide.
+inline hades::LabelImage make_thin_layout(int rows, int columns, hades::Random& random) {
+  constexpr int width = 2;
+  const double horizon = random.uniform(0.35, 0.55);
+  hades::LabelImage labels(rows, columns, sky);
+  labels.view().bottomRows(static_cast<int>((1 - horizon) * rows)).setConstant(grass);
+  const auto draw = [&](Class label, double x, double y, double end_x, double end_y) {
+    const int steps = rows + columns;
+    for (int step = 0; step <= steps; ++step) {
+      const double along = 1.0 * step / steps;
+      const int row = static_cast<int>(std::lerp(y, end_y, along) * (rows - width));
+      const int column = static_cast<int>(std::lerp(x, end_x, along) * (columns - width));
+      labels.view().block(row, column, width, width).setConstant(label);
+    }
+  };
+  const double source = random.uniform(0.7, 1);
+  draw(water, 0, source, 1, random.uniform(0.7, 1));
+  constexpr int saplings = 60;
+  constexpr double height = 0.04;
+  for (int sapling = 0; sapling < saplings; ++sapling) {
+    const double x = random.uniform();
+    const double top = random.uniform(horizon, 1 - height);
+    draw(tree, x, top, x, top + height);
+  }
+  const double left = random.uniform(0, 0.7);
+  const double right = left + 0.3;
+  draw(house, left, horizon + 0.14, left, horizon - 0.2);
+  draw(house, left, horizon - 0.2, right, horizon - 0.2);
+  draw(house, right, horizon - 0.2, right, horizon + 0.14);
+  return labels;
+}
+
+using Layout = hades::LabelImage (*)(int rows, int columns, hades::Random& random);
+
 /// Colours vary from scene to scene, so that sky and water, or grass and trees, may share one.
 /// Texture and place tell them apart.
-inline Scene make_scene(int rows, int columns, std::uint64_t seed) {
+inline Scene make_scene(int rows, int columns, std::uint64_t seed, Layout layout = make_layout) {
   hades::Random random(seed);
-  Scene scene{hades::Image(rows, columns), make_layout(rows, columns, random)};
+  Scene scene{hades::Image(rows, columns), layout(rows, columns, random)};
   std::array<std::array<double, 3>, 5> colours{
       {{140, 175, 220}, {95, 145, 70}, {105, 145, 200}, {65, 115, 55}, {170, 120, 95}}};
   for (auto& colour : colours) {
@@ -90,13 +125,13 @@ inline Scene make_scene(int rows, int columns, std::uint64_t seed) {
 
 /// Writes the scenes with the seeds [first, last) in the layout that hades reads, and their list.
 inline std::filesystem::path write_scenes(const std::filesystem::path& list, int first, int last,
-                                          int rows, int columns) {
+                                          int rows, int columns, Layout layout = make_layout) {
   const std::filesystem::path root = list.parent_path();
   create_directories(root / "images");
   create_directories(root / "labels");
   std::string names;
   for (int seed = first; seed < last; ++seed) {
-    const Scene scene = make_scene(rows, columns, seed);
+    const Scene scene = make_scene(rows, columns, seed, layout);
     const std::string name = "scene" + std::to_string(seed);
     hades::write_file(root / "images" / (name + ".png"), hades::encode_png(scene.image));
     hades::write_file(root / "labels" / (name + ".png"),

@@ -53,7 +53,7 @@ expect 2 'has other features' segmentation few.txt -o tuned --start-from plain
 short=(segmentation few.txt --feature-cache cache --gap 0 --shards 2)
 expect 0 pass_limit "${short[@]}" -o unbroken --max-passes 5
 expect 0 pass_limit "${short[@]}" -o resumed --max-passes 2 --checkpoint state
-expect 1 "inference 'bp', not 'icm'" "${short[@]}" -o resumed --checkpoint state --inference icm
+expect 1 "inference 'trws', not 'icm'" "${short[@]}" -o resumed --checkpoint state --inference icm
 expect 0 pass_limit "${short[@]}" -o resumed --max-passes 5 --checkpoint state
 cmp unbroken resumed
 

@@ -105,8 +105,9 @@ inline Loader segmentation_options(CLI::App& verb) {
       ->type_name("LABEL")
       ->delimiter(',')
       ->allow_extra_args(false);
-  verb.add_option("--inference", options.inference,
-                  list_of_choices(any_solver_names) + "; by default cut for two classes, else bp");
+  verb.add_option(
+      "--inference", options.inference,
+      list_of_choices(any_solver_names) + "; by default cut for two classes, else trws");
   return [=](const DataArguments& data) { return load_segmentation(data, *arguments); };
 }
 

@@ -21,6 +21,14 @@ void add_inputs(const LabelledImages& images, Inputs& inputs) {
   std::ranges::copy(images.folders(), std::back_inserter(inputs.folders));
 }
 
+constexpr const char* reference_setting = "reference superpixels";
+
+/// A checkpoint of 0.2.0 has no such count, and its features had none.
+void take_reference_superpixels(const Settings& resumed, FeatureOptions& features) {
+  const std::string* saved = detail::find_setting(resumed, reference_setting);
+  detail::read_setting(saved != nullptr ? *saved : "0", features.reference_superpixels);
+}
+
 void print_scores_as_json(std::FILE* out, const Legend& legend, const ConfusionMatrix& pixels) {
   nlohmann::ordered_json summary{{"accuracy", pixels.accuracy()},
                                  {"class_average_accuracy", pixels.class_average_accuracy()},
@@ -86,6 +94,7 @@ LoadedTask load_segmentation(const DataArguments& data, const SegmentationArgume
                            options.inference);
     data.take_unless_given("--quantizer", detail::find_setting(*data.resumed, "quantizer"),
                            options.features.quantizer);
+    take_reference_superpixels(*data.resumed, options.features);
   }
   options.validate();
   for (const Path& list : data.data) {
@@ -126,6 +135,8 @@ LoadedTask load_segmentation(const DataArguments& data, const SegmentationArgume
        {"loss", options.loss},
        {"bias", options.bias},
        {"quantizer", options.features.quantizer},
+       Setting(reference_setting, loaded->encoder.extractor.options.reference_superpixels)
+           .if_absent(0),
        {"inference", loaded->problem.solver().name()},
        {"connected classes", detail::save_connected(loaded->problem.solver().potentials()).dump()}},
       old ? starting_weights(*old, *loaded) : std::vector<double>()};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <concepts>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -12,6 +13,7 @@
 #include <hades/core/executor.hpp>
 #include <hades/graph/feature_graph.hpp>
 #include <hades/vision/detail/appearance.hpp>
+#include <hades/vision/detail/context.hpp>
 #include <hades/vision/detail/sampling.hpp>
 #include <hades/vision/quantizers.hpp>
 
@@ -25,30 +27,64 @@ struct ImageGraph {
 
 namespace detail {
 
-/// Wide features, a row per superpixel, and how to reduce them.
+/// Wide features, and how to reduce them.
 struct WideBlock {
   Matrix<float> values{};
   PcaOptions reduction{};
+  std::span<const int> rows{};  ///< Each superpixel's row; empty if they have one each.
 };
 
+/// The surroundings of the regions of one level, from `values` of the superpixels.
+template <CompiledOnUse = void>
+[[nodiscard]] WideBlock context_block(const Appearance& seen, const Matrix<float>& values,
+                                      int level, PcaOptions reduction) {
+  const bool is_shared = level < seen.hierarchy.finest();
+  return {surroundings(values, seen.graph, seen.hierarchy, level), reduction,
+          is_shared ? seen.hierarchy.groups(level) : std::span<const int>()};
+}
+
+/// The contexts of the word histograms. A small superpixel says little by itself, so beyond the
+/// reference count a second one reaches further, and the two share the length of one.
+template <CompiledOnUse = void>
+void add_word_contexts(const Appearance& seen, const FeatureOptions& options, int level,
+                       std::vector<WideBlock>& blocks) {
+  const auto add = [&](int of_level, PcaOptions reduction) {
+    WideBlock& block =
+        blocks.emplace_back(context_block(seen, seen.histograms, of_level, reduction));
+    block.values = square_roots(std::move(block.values));
+  };
+  if (!options.is_finer_than_reference()) {
+    add(level, {192, 0.5F, 1});
+    return;
+  }
+  constexpr double wide_area = 16;  // In regions of the first. On MSRC-21 it beat 4 and 8.
+  const float length = std::sqrt(0.5F);
+  add(level, {192, 0.5F, length});
+  add(level_nearest_to(seen.hierarchy, options.reference_superpixels / wide_area),
+      {96, 0.5F, length});
+}
+
 /// The node features come in this order: the layers, each followed by its context, then the word
-/// histograms and their context, then the position.
+/// histograms and their contexts, then the position.
 template <CompiledOnUse = void>
 [[nodiscard]] std::vector<WideBlock> feature_blocks(const Appearance& seen,
                                                     const FeatureOptions& options) {
   std::vector<WideBlock> blocks;
   const bool context = options.has("context");
+  const int context_level = options.is_finer_than_reference()
+                                ? level_nearest_to(seen.hierarchy, options.reference_superpixels)
+                                : seen.hierarchy.finest();
   const float layer_length = 2 / std::sqrt(static_cast<float>(seen.layers.size()));
   for (const Matrix<float>& layer : seen.layers) {
     blocks.push_back({layer, {160, 0.5F, layer_length}});
     if (context) {
-      blocks.push_back({diffuse(layer, seen.graph), {48, 0.5F, layer_length * 0.5F}});
+      blocks.push_back(context_block(seen, layer, context_level, {48, 0.5F, layer_length * 0.5F}));
     }
   }
   if (!seen.histograms.empty()) {
     blocks.push_back({square_roots(seen.histograms), {96, 0.5F, 1}});
     if (context) {
-      blocks.push_back({square_roots(diffuse(seen.histograms, seen.graph)), {192, 0.5F, 1}});
+      add_word_contexts(seen, options, context_level, blocks);
     }
   }
   if (options.has("position")) {
@@ -95,16 +131,16 @@ struct FeatureExtractor {
     for (const detail::WideBlock& block : detail::feature_blocks(seen, options)) {
       require(parts.size() < projections.size(), "a projection is missing");
       parts.push_back(projections[parts.size()](block.values));
+      if (!block.rows.empty()) {
+        parts.back() = detail::select_rows(parts.back(), block.rows);
+      }
     }
     const RegionGraph& regions = seen.graph;
-    const int nodes = seen.superpixels.count;
 
     ImageGraph result;
     result.signature = signature(seen, parts);
     result.graph.node_features = detail::side_by_side(parts);
-    result.graph.hierarchy = options.quantizer == "slic"
-                                 ? Agglomeration{}.hierarchy(regions)
-                                 : make_hierarchy(Quadtree{}, regions, nodes);
+    result.graph.hierarchy = std::move(seen.hierarchy);
     for (const auto [from, to] : regions.topology.edges()) {
       result.graph.edge_types.push_back(
           EdgeTypes::between(regions.regions[from], regions.regions[to]));

@@ -25,6 +25,13 @@ struct FeatureOptions {
   /// A larger image is described at about this size, so that textures have the same scale whatever
   /// the camera. Its superpixels still follow the outlines at full size.
   int working_pixels = 320 * 240;
+  /// With more SLIC superpixels than this, the context still reaches as far, and a boundary still
+  /// counts as much, as with this many. With 0 both shrink with the superpixels, as in hades 0.2.0.
+  int reference_superpixels = SlicOptions{}.count;
+
+  [[nodiscard]] bool is_finer_than_reference() const {
+    return quantizer == "slic" && reference_superpixels > 0 && slic.count > reference_superpixels;
+  }
 
   [[nodiscard]] bool has(std::string_view group) const {
     return std::ranges::find(groups, group) != groups.end();
@@ -40,6 +47,8 @@ struct FeatureOptions {
                          quantizer, "', expected slic or quadtree");
     require<OptionError>(working_pixels >= 1, "the working size must be at least 1 pixel, not ",
                          working_pixels);
+    require<OptionError>(reference_superpixels >= 0, "the reference count of superpixels is ",
+                         reference_superpixels, ", expected at least 0");
     slic.validate();
   }
 };

@@ -77,27 +77,47 @@ struct RegionGraph {
   Topology topology{};
 };
 
-[[nodiscard]] inline RegionGraph make_region_graph(const Superpixels& superpixels,
-                                                   const LabImage& lab) {
-  std::vector<PixelRegion> regions = detail::measure_regions(superpixels, lab);
-  std::vector<std::vector<int>> later_neighbours(superpixels.count);
-  detail::for_each_contact(superpixels.stripes, [&](int first, int second) {
-    const auto [low, high] =
-        std::minmax(superpixels.stripes[first].id, superpixels.stripes[second].id);
-    std::vector<int>& known = later_neighbours[low];
+namespace detail {
+
+/// Which regions touch, each pair once.
+class RegionContacts {
+ public:
+  explicit RegionContacts(int regions) : later_neighbours_(regions) {}
+
+  void add(int first, int second) {
+    const auto [low, high] = std::minmax(first, second);
+    std::vector<int>& known = later_neighbours_[low];
     if (low != high && std::ranges::find(known, high) == known.end()) {
       known.push_back(high);
     }
-  });
-  std::vector<Edge> edges;
-  for (int node = 0; node < superpixels.count; ++node) {
-    for (const int other : later_neighbours[node]) {
-      const bool is_above = regions[node].y() <= regions[other].y();
-      edges.push_back(is_above ? Edge{node, other} : Edge{other, node});
-    }
   }
-  return {superpixels.rows, superpixels.columns, std::move(regions),
-          Topology(superpixels.count, std::move(edges))};
+
+  [[nodiscard]] RegionGraph graph(int rows, int columns, std::vector<PixelRegion> regions) const {
+    const int count = static_cast<int>(regions.size());
+    std::vector<Edge> edges;
+    for (int node = 0; node < count; ++node) {
+      for (const int other : later_neighbours_[node]) {
+        const bool is_above = regions[node].y() <= regions[other].y();
+        edges.push_back(is_above ? Edge{node, other} : Edge{other, node});
+      }
+    }
+    return {rows, columns, std::move(regions), Topology(count, std::move(edges))};
+  }
+
+ private:
+  std::vector<std::vector<int>> later_neighbours_;
+};
+
+}  // namespace detail
+
+[[nodiscard]] inline RegionGraph make_region_graph(const Superpixels& superpixels,
+                                                   const LabImage& lab) {
+  detail::RegionContacts contacts(superpixels.count);
+  detail::for_each_contact(superpixels.stripes, [&](int first, int second) {
+    contacts.add(superpixels.stripes[first].id, superpixels.stripes[second].id);
+  });
+  return contacts.graph(superpixels.rows, superpixels.columns,
+                        detail::measure_regions(superpixels, lab));
 }
 
 /// Sorts edges by contrast and orientation: type = 2 * contrast bin + (1 if lateral). The table of

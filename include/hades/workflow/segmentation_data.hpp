@@ -127,7 +127,6 @@ namespace detail {
                                                              const SegmentationOptions& options,
                                                              const Threads& threads = Threads{},
                                                              const Group& group = {}) {
-  constexpr double pairwise_weight = 0.3;
   constexpr double lambda = 3e-4;
   constexpr double likelihood_lambda = 0.1;  // For features that are not scaled.
   options.validate();
@@ -146,7 +145,8 @@ namespace detail {
   detail::ImageEncoder encoder{std::move(extractor), std::move(scene.model), options.bias, scale,
                                options.tree};
   SegmentationCrf problem = detail::make_segmentation_crf(
-      encoder, classes, options.unary_only ? 0 : pairwise_weight * scale,
+      encoder, classes,
+      options.unary_only ? detail::PairwiseStrength{} : detail::pairwise_strength(encoder),
       SegmentationDecoder(detail::connected_classes(options.connected, legend), solver),
       detail::segmentation_loss(options.loss, areas));
   SegmentationData data{std::move(legend),

@@ -98,8 +98,10 @@ class SegmentationModel {
       // Not in the braces: g++ 12 destroys a nested aggregate twice if a later initialiser throws.
       SegmentationOptions options;
       options.inference = saved.at("inference").get<std::string>();
+      const detail::PairwiseStrength strength{saved.at("pairwise_scale").get<double>(),
+                                              saved.value("boundary_weight", 1.0)};
       SegmentationCrf crf = detail::make_segmentation_crf(
-          encoder, classes, saved.at("pairwise_scale").get<double>(),
+          encoder, classes, strength,
           SegmentationDecoder(detail::load_connected(saved.at("connected"), legend),
                               AnySolver<>(options.decoder(classes))));
       return SegmentationModel(std::move(legend), std::move(encoder), std::move(crf),
@@ -114,6 +116,7 @@ class SegmentationModel {
     saved["voids"] = detail::save_entries(legend_.voids);
     saved["encoder"] = detail::save_encoder(encoder_);
     saved["pairwise_scale"] = options.edge_types > 0 ? options.pairwise_scale : 0;
+    saved["boundary_weight"] = options.boundary_weight;
     saved["connected"] = detail::save_connected(crf_.solver().potentials());
     saved["inference"] = crf_.solver().name();
     saved["weights"] = pack(weights_);

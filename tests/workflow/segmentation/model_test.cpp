@@ -28,6 +28,8 @@ TEST_CASE_FIXTURE(Scenes, "a model whose parts do not fit is refused") {
   check_refused("/classes/1/index", 0);
   check_refused("/classes", Json::array());
   check_refused("/pairwise_scale", -1);
+  check_refused("/boundary_weight", 0.5);
+  check_refused("/encoder/extractor/options/reference_superpixels", -1);
   check_refused("/inference", "cut");
   check_refused("/inference", "best");
   check_refused("/encoder/scale", 0);
@@ -36,7 +38,7 @@ TEST_CASE_FIXTURE(Scenes, "a model whose parts do not fit is refused") {
   check_refused("/encoder/extractor/codebooks/0/words/rows", 1 << 30);
   check_refused("/encoder/extractor/map_channels", pack(std::vector{1 << 30}));
   check_refused("/encoder/extractor/options/groups", {"textons", "position", "context"});
-  check_refused("/encoder/extractor/options/version", 2);
+  check_refused("/encoder/extractor/options/version", 3);
   check_refused("/encoder/extractor/projections",
                 {whole["encoder"]["extractor"]["projections"][0]});
   Json featureless = whole["encoder"]["extractor"];
@@ -91,6 +93,8 @@ TEST_CASE("image models of the first release open, and predict what they did") {
     if (!model.encoder().extractor.map_channels.empty()) {
       picture.maps.push_back(read_feature_map(fixtures / "input.npy"));
     }
+    CHECK(model.encoder().extractor.options.reference_superpixels == 0);
+    CHECK(model.crf().layout().options().boundary_weight == 1);
     CHECK(model.predict(picture) ==
           detail::read_label_file(fixtures / concatenate(name, ".png")).values);
     if (model.crf().solver().potentials().empty()) {

@@ -28,6 +28,34 @@ TEST_CASE_FIXTURE(Scenes, "two classes train by graph cut, to a certified gap") 
   CHECK_REFUSES(SegmentationModel(data, result.weights), "wrong sign");
 }
 
+TEST_CASE("more superpixels find thin objects, also in a model that was saved") {
+  const ScratchFolder folder;
+  const auto write = [&](const char* list, int first, int last) {
+    return scenes::write_scenes(folder / list, first, last, 3 * rows, 3 * columns,
+                                scenes::make_thin_layout);
+  };
+  const fs::path train = write("train.txt", 20, 30);
+  const fs::path test = write("test.txt", 8, 14);
+  const auto model_with = [&](int superpixels) {
+    const FeatureOptions features{.groups = {"colour", "textons", "position", "context"},
+                                  .slic = {.count = superpixels}};
+    const SegmentationData data = read_segmentation_data({train}, {.features = features});
+    const Bcfw solver({.lambda = 3e-3, .stop = {.max_passes = 100}});
+    return SegmentationModel(data, solver.train(data.problem, data.examples).weights);
+  };
+  const ConfusionMatrix coarse = score(model_with(300), test);
+  const SegmentationModel model = model_with(5000);
+  const ConfusionMatrix fine = score(model, test);
+  CHECK(fine.accuracy() > coarse.accuracy() + 0.01);
+  CHECK(fine.class_average_accuracy() > coarse.class_average_accuracy() + 0.1);
+
+  model.save(folder / "model");
+  const SegmentationModel loaded = SegmentationModel::load(folder / "model");
+  CHECK(loaded.crf().solver().name() == "trws");
+  CHECK(loaded.crf().layout().options().boundary_weight > 1);
+  CHECK(score(loaded, test).accuracy() == fine.accuracy());
+}
+
 int piece_count(const LabelImage& labels, int label) {
   const auto inside = [&](int pixel) { return labels.values()[pixel] == label; };
   return find_pieces(grid_topology(labels.rows(), labels.columns()), inside).count;

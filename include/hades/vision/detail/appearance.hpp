@@ -1,5 +1,5 @@
 // What each superpixel looks like, before any of it is reduced: word histograms, pooled feature
-// maps, the same for its surroundings, and its place.
+// maps and its place.
 #pragma once
 
 #include <algorithm>
@@ -15,6 +15,7 @@
 #include <hades/vision/detail/descriptors.hpp>
 #include <hades/vision/feature_options.hpp>
 #include <hades/vision/picture.hpp>
+#include <hades/vision/quantizers.hpp>
 #include <hades/vision/regions.hpp>
 
 namespace hades::detail {
@@ -57,34 +58,6 @@ template <CompiledOnUse = void>
   require(!image.empty(), "the image has no pixels");
   const double reduction = reduction_to(image, options.working_pixels);
   return Pyramid(reduction > 1 ? to_lab(shrink(image, reduction)) : to_lab(image));
-}
-
-/// Replaces each superpixel's row by a mean over a few rings of neighbours, most of all over those
-/// of a similar colour, which are likely to be parts of the same object.
-template <CompiledOnUse = void>
-[[nodiscard]] Matrix<float> diffuse(Matrix<float> rows, const RegionGraph& graph) {
-  constexpr int rings = 3;
-  constexpr float own_weight = 0.3F;
-  constexpr double contrast_scale = 10;
-  std::vector<float> weights;
-  for (const Edge edge : graph.topology.edges()) {
-    const double distance = contrast(graph.regions[edge.from], graph.regions[edge.to]);
-    weights.push_back(static_cast<float>(std::exp(-distance / contrast_scale)));
-  }
-  Matrix<float> next(rows.rows(), rows.columns());
-  for (int ring = 0; ring < rings; ++ring) {
-    for (int node = 0; node < rows.rows(); ++node) {
-      float total = own_weight;
-      next.row(node) = own_weight * rows.row(node);
-      for (const auto [neighbour, edge] : graph.topology.incident(node)) {
-        next.row(node) += weights[edge] * rows.row(neighbour);
-        total += weights[edge];
-      }
-      next.row(node) *= 1 / total;
-    }
-    std::swap(rows, next);
-  }
-  return rows;
 }
 
 /// A Gaussian of the distance from a centroid to (x, y), where the image is the unit square.
@@ -137,6 +110,7 @@ template <CompiledOnUse = void>
 struct Appearance {
   Superpixels superpixels;
   RegionGraph graph;
+  Hierarchy hierarchy;
   Matrix<float> histograms;  ///< Those of all word kinds, side by side; empty if there is none.
   std::vector<Matrix<float>> layers;  ///< The pooled feature maps.
 };
@@ -157,6 +131,9 @@ template <CompiledOnUse = void>
                          : grid_superpixels(image.rows(), image.columns(),
                                             static_cast<int>(std::lround(cell_side * reduction)));
   seen.graph = make_region_graph(seen.superpixels, lab);
+  seen.hierarchy = options.quantizer == "slic"
+                       ? Agglomeration{}.hierarchy(seen.graph)
+                       : make_hierarchy(Quadtree{}, seen.graph, seen.superpixels.count);
   if (const std::vector<WordKind> kinds = word_kinds(options); !kinds.empty()) {
     const Pooling pooling(seen.superpixels, pyramid.cell_rows(), pyramid.cell_columns());
     std::vector<Matrix<float>> parts;

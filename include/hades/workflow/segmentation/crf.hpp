@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 #include <string>
 #include <utility>
@@ -21,9 +22,30 @@ using SegmentationCrf = GraphCrf<SegmentationDecoder>;
 
 namespace detail {
 
-/// The CRF over an encoder's graphs, with a table per edge type unless `pairwise_scale` is 0.
+/// The two options of a graph CRF that say how strong its tables are. A model stores both.
+struct PairwiseStrength {
+  double scale = 0;  ///< With 0 there are no tables.
+  double boundary_weight = 1;
+};
+
+/// The strength for a new model. The edges of an area grow with the number of superpixels, and
+/// those along a smooth boundary only with its root. The boundary weight makes up for most of that:
+/// fine boundaries are ragged, and the whole root overfitted and took longer to train.
+[[nodiscard]] inline PairwiseStrength pairwise_strength(const ImageEncoder& encoder) {
+  constexpr double weight_beside_unaries = 0.3;  // Chosen by cross-validation on MSRC-21.
+  PairwiseStrength strength{.scale = weight_beside_unaries * encoder.scale};
+  const FeatureOptions& features = encoder.extractor.options;
+  if (features.is_finer_than_reference() && !encoder.tree) {
+    const double superpixels = 1.0 / encoder.scale;
+    strength.boundary_weight =
+        std::cbrt(std::max(1.0, superpixels / features.reference_superpixels));
+  }
+  return strength;
+}
+
+/// The CRF over an encoder's graphs, with a table per edge type.
 [[nodiscard]] inline SegmentationCrf make_segmentation_crf(const ImageEncoder& encoder, int labels,
-                                                           double pairwise_scale,
+                                                           PairwiseStrength strength,
                                                            SegmentationDecoder decoder,
                                                            HammingLoss loss = {}) {
   GraphCrfOptions options{.labels = labels,
@@ -32,9 +54,10 @@ namespace detail {
                           .edge_types = 0,
                           .attractive = decoder.name() == "cut",
                           .loss = std::move(loss)};
-  if (pairwise_scale != 0) {
+  if (strength.scale != 0) {
     options.edge_types = EdgeTypes::count;
-    options.pairwise_scale = pairwise_scale;
+    options.pairwise_scale = strength.scale;
+    options.boundary_weight = strength.boundary_weight;
   }
   for (int type = 0; type < options.edge_types; ++type) {
     if (!encoder.tree && EdgeTypes::is_lateral(type)) {

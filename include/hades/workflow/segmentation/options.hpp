@@ -34,13 +34,13 @@ struct SegmentationOptions {
   /// Classes, by name or index, that form one piece at most in each image.
   std::vector<std::string> connected{};
   /// The decoder of training and prediction, as `AnySolver` names it. "cut" is exact, and
-  /// constrains the tables to favour agreement. "auto" is "cut" for two classes, else "bp".
+  /// constrains the tables to favour agreement. "auto" is "cut" for two classes, else "trws".
   std::string inference = "auto";
 
   /// The decoder that `inference` stands for.
   [[nodiscard]] std::string decoder(int classes) const {
     if (inference == "auto") {
-      return classes == 2 && !tree ? "cut" : "bp";
+      return classes == 2 && !tree ? "cut" : "trws";
     }
     detail::validate_any_solver_name(inference);
     require<OptionError>(classes <= 2 || (inference != "cut" && inference != "qpbo"),

@@ -9,8 +9,8 @@
 
 namespace hades {
 
-/// As `read_segmentation_data`, but with the codebooks and projections of `old`, since its weights
-/// mean nothing under others. The scene model is learned anew.
+/// As `read_segmentation_data`, but with the codebooks, projections and reference count of `old`,
+/// since its weights mean nothing under others. The scene model is learned anew.
 [[nodiscard]] inline SegmentationData read_like(const SegmentationModel& old,
                                                 const LabelledImages& images,
                                                 const SegmentationOptions& options = {},
@@ -21,8 +21,10 @@ namespace hades {
       std::ranges::equal(old.legend(), images.legend(), {}, &LegendEntry::name, &LegendEntry::name),
       "the model to start from has other classes than these images");
   const bool unary_only = old.crf().layout().options().edge_types == 0;
+  FeatureOptions features = options.features;
+  features.reference_superpixels = encoder.extractor.options.reference_superpixels;
   require<OptionError>(detail::save_feature_options(encoder.extractor.options) ==
-                               detail::save_feature_options(options.features) &&
+                               detail::save_feature_options(features) &&
                            encoder.bias == options.bias && encoder.tree == options.tree &&
                            unary_only == options.unary_only,
                        "the model to start from has other features, superpixels or edges; repeat "

@@ -16,8 +16,8 @@ namespace hades::detail {
 
 /// Names the fixed parts of feature extraction: descriptors, SLIC, context and edge types. A
 /// release that changes one adds a version, and keeps this one for the models that were trained
-/// with it.
-inline constexpr int feature_version = 1;
+/// with it. Version 1 is version 2 without a reference count of superpixels.
+inline constexpr int feature_version = 2;
 
 struct ImageEncoder {
   FeatureExtractor extractor;
@@ -94,18 +94,20 @@ struct ImageEncoder {
           {"superpixels", options.slic.count},
           {"compactness", options.slic.compactness},
           {"iterations", options.slic.iterations},
-          {"working_pixels", options.working_pixels}};
+          {"working_pixels", options.working_pixels},
+          {"reference_superpixels", options.reference_superpixels}};
 }
 
 [[nodiscard]] inline FeatureOptions load_feature_options(const Json& saved) {
   const int version = unpack_int(saved.at("version"));
-  require(version == feature_version, "its features have version ", version,
+  require(version >= 1 && version <= feature_version, "its features have version ", version,
           ", which this release does not know");
   FeatureOptions options{saved.at("groups").get<std::vector<std::string>>(),
                          saved.at("quantizer").get<std::string>(),
                          {unpack_int(saved.at("superpixels")), saved.at("compactness").get<float>(),
                           unpack_int(saved.at("iterations"))},
-                         unpack_int(saved.at("working_pixels"))};
+                         unpack_int(saved.at("working_pixels")),
+                         version == 1 ? 0 : unpack_int(saved.at("reference_superpixels"))};
   options.validate();
   return options;
 }

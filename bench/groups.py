@@ -29,6 +29,7 @@ GROUPS = [
     program("gallery", "bench-gallery", "."),
     program("solver", "bench-solver", "^(ocr|msrc|threads)/"),
     program("adaptive", "bench-solver", "^adaptive/"),
+    program("large-graphs", "bench-large-graphs", ".", data="msrc21"),
     program("multiclass", "bench-solver", "^multiclass/"),
     Group(
         "likelihood",

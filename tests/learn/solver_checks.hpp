@@ -75,7 +75,7 @@ class BlockReader {
 template <class Problem>
 detail::Effort settle_for(const detail::TrainingSetOf<Problem, Serial>& data, BcfwOptions& options,
                           bool is_sharded) {
-  detail::Circumstances given = detail::circumstances_of(data, Adaptive{});
+  detail::Circumstances given = detail::circumstances_of(data, options, Adaptive{});
   given.is_sharded = is_sharded;
   const std::vector lambdas{options.lambda};
   return detail::settle(data, options, lambdas, given, [](detail::RunDescription& /*run*/) {});

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
-#include <ctime>
 #include <iostream>
 #include <string>
 #include <vector>
@@ -12,6 +11,7 @@
 #include "gallery/f1.hpp"
 #include "gallery/horse_boxes.hpp"
 #include "peers/dlib/runner.hpp"
+#include "support/cpu_race.hpp"
 #include "support/figure.hpp"
 
 namespace gallery_bench {
@@ -19,10 +19,6 @@ namespace gallery_bench {
 using namespace gallery;
 using namespace hades;
 using namespace hades::bench;
-
-double cpu_seconds() {
-  return static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
-}
 
 struct Timing {
   double seconds = 0;

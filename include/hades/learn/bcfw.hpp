@@ -89,7 +89,7 @@ class Bcfw : public detail::Learner<BcfwOptions, E> {
   template <StructuredProblem P>
   detail::Effort settle(const detail::TrainingSetOf<P, E>& data, BcfwOptions& options,
                         std::span<const double> lambdas) const {
-    return detail::settle(data, options, lambdas, circumstances_of(data, schedule_),
+    return detail::settle(data, options, lambdas, circumstances_of(data, options, schedule_),
                           [&](detail::RunDescription& run) {
                             run.text("solver", "bcfw");
                             describe_schedule(run, schedule_);

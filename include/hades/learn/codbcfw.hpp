@@ -47,7 +47,7 @@ class CoDBcfw : public detail::Learner<BcfwOptions, E> {
                                                const Observer& observer = {}) const {
     return this->start(problem, examples, [&](const auto& data, BcfwOptions& options) {
       Sharding sharding = sharding_;
-      detail::Circumstances given = circumstances_of(data, schedule_);
+      detail::Circumstances given = circumstances_of(data, options, schedule_);
       given.is_sharded = true;
       const auto describe = [&](detail::RunDescription& run) {
         run.text("solver", "codbcfw");

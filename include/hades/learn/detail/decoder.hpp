@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <utility>
+#include <variant>
 
 #include <hades/core/detail/feature_buffer.hpp>
 #include <hades/core/detail/fixed_array.hpp>
@@ -15,6 +16,16 @@ inline void require_finite(double hinge) {
   require(std::isfinite(hinge), "an output's loss + score is ", hinge,
           "; is a feature NaN or infinite?");
 }
+
+template <class Oracle>
+struct MemoryOf {
+  using Type = std::monostate;
+};
+template <class Oracle>
+  requires requires { typename Oracle::Memory; }
+struct MemoryOf<Oracle> {
+  using Type = typename Oracle::Memory;
+};
 
 /// With psi(y) = phi(x, truth) - phi(x, y), the hinge of y is loss(y) - <w, psi(y)>.
 /// Aligned so that two threads' workspaces never share a cache line.
@@ -39,6 +50,16 @@ struct alignas(128) Decoder {
     const int levels = static_cast<int>(oracle.bind(w, bound.input, bound.truth, warm_start...));
     require(levels >= 1, "the oracle has ", levels, " levels, expected at least 1");
     return levels - 1;
+  }
+
+  /// The same for any oracle: one without a Memory starts cold.
+  int bind_warm(Weights w, const ExampleOf<P>& bound, typename MemoryOf<Oracle>::Type& memory,
+                int effort) {
+    if constexpr (HasMemory<Oracle, InputOf<P>, OutputOf<P>>) {
+      return bind(w, bound, memory, effort);
+    } else {
+      return bind(w, bound);
+    }
   }
 
   /// Decodes into `output`, and returns the oracle's bound on what it missed.

@@ -7,7 +7,6 @@
 #include <cmath>
 #include <concepts>
 #include <span>
-#include <variant>
 #include <vector>
 
 #include <hades/core/detail/prefetch.hpp>
@@ -18,16 +17,6 @@
 #include <hades/schedule/schedule.hpp>
 
 namespace hades::detail {
-
-template <class Oracle>
-struct MemoryOf {
-  using Type = std::monostate;
-};
-template <class Oracle>
-  requires requires { typename Oracle::Memory; }
-struct MemoryOf<Oracle> {
-  using Type = typename Oracle::Memory;
-};
 
 /// The examples of one shard, among those that a process holds.
 template <StructuredProblem P>
@@ -207,16 +196,12 @@ class BlockUpdate {
     const Weights w = point.iterate.weights();
     if (source == working_set) {  // Only blocks of features get such visits.
       searcher.decoder.look_at(w, examples_[position]);
-      return;
+    } else if (options_->warm_decoding && decodes(source)) {
+      searcher.finest = searcher.decoder.bind_warm(w, examples_[position], states_[position].memory,
+                                                   point.effort);
+    } else {
+      searcher.finest = searcher.decoder.bind(w, examples_[position]);
     }
-    if constexpr (HasMemory<OracleOf<P>, InputOf<P>, OutputOf<P>>) {
-      if (options_->warm_decoding && decodes(source)) {
-        searcher.finest =
-            searcher.decoder.bind(w, examples_[position], states_[position].memory, point.effort);
-        return;
-      }
-    }
-    searcher.finest = searcher.decoder.bind(w, examples_[position]);
   }
 
   /// Begins a visit, and returns the gap within the working set.

@@ -19,6 +19,7 @@ struct Circumstances {
   LevelChoice level_choice = LevelChoice::schedule;
   bool has_value = false;
   bool has_improve = false;
+  bool has_memory = false;
   bool is_sharded = false;
 };
 
@@ -76,12 +77,19 @@ class Effort {
            options_->cache_size != 0;
   }
 
+  /// Whether a decoding goes on from the example's last one. Its answers are then rough, and it
+  /// also gains for later visits.
+  [[nodiscard]] bool resumes_decodings() const {
+    return given_.has_memory && options_->warm_decoding && !has_one_batch();
+  }
+
   /// Whether the working sets are nearly solved between any two turns of the oracle. An average of
   /// the weights would then only lag, and a sweep is as good as any other decodings.
   [[nodiscard]] bool settles_working_sets() const {
     const bool asks_for_average =
         options_->averaging != Averaging::recent && options_->averaging != Averaging::none;
-    return reuses_outputs() && !asks_for_average && (has_one_batch() || oracle_is_costly());
+    return reuses_outputs() && !asks_for_average && !resumes_decodings() &&
+           (has_one_batch() || oracle_is_costly());
   }
 
   /// Whether the finest level is decoded in sweeps alone, which leave the steps to the working
@@ -102,12 +110,21 @@ class Effort {
   [[nodiscard]] double visit_price_of(Source source) const {
     const double own = visit_price + prices().features;
     if (decodes(source)) {
-      return own + prices().levels[depth_of(source)];
+      return is_distinct(depth_of(source)) ? own + prices().levels[depth_of(source)] : 0;
     }
     if (source == local_search) {
       return reuses_outputs() && improves() ? own + prices().improvement : 0;
     }
     return reuses_outputs() ? own : 0;
+  }
+
+  /// What a visit counts towards the passes. A coarse level that the solver picks counts by its
+  /// price, or a limit could be used up before the finest has had a turn.
+  [[nodiscard]] double share_of_a_visit(Source source) const {
+    if (!decodes(source)) {
+      return 0;
+    }
+    return std::min(1.0, visit_price_of(source) / visit_price_of(finest_level));
   }
 
   /// What a batch size of 0 stands for. A few examples are decoded all at once, on as many threads,
@@ -134,6 +151,17 @@ class Effort {
   [[nodiscard]] int depths() const { return static_cast<int>(prices().levels.size()); }
   [[nodiscard]] int offered_depths() const {
     return given_.level_choice == LevelChoice::solver ? depths() : 1;
+  }
+
+  /// Whether a level is much cheaper than the next finer one that is. Levels of about one price
+  /// find about the same, and each would take its turns to show it.
+  [[nodiscard]] bool is_distinct(int depth) const {
+    constexpr double least_ratio = 4;
+    int last = 0;
+    for (int next = 1; next <= depth; ++next) {
+      last = least_ratio * prices().levels[next] <= prices().levels[last] ? next : last;
+    }
+    return last == depth;
   }
 
   /// Whether a decoding takes as long as some tens of steps on feature vectors.

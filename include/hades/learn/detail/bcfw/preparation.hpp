@@ -40,12 +40,14 @@ namespace hades::detail {
 }
 
 template <StructuredProblem P, Executor E, Schedule S>
-[[nodiscard]] Circumstances circumstances_of(const TrainingSetOf<P, E>& data, const S& schedule) {
-  return {.prices = survey_prices(data),
+[[nodiscard]] Circumstances circumstances_of(const TrainingSetOf<P, E>& data,
+                                             const BcfwOptions& options, const S& schedule) {
+  return {.prices = survey_prices(data, options.warm_decoding),
           .examples = data.total(),
           .level_choice = level_choice_of(schedule),
           .has_value = RatesOutputs<P>,
-          .has_improve = Decoder<P>::can_improve};
+          .has_improve = Decoder<P>::can_improve,
+          .has_memory = HasMemory<OracleOf<P>, InputOf<P>, OutputOf<P>>};
 }
 
 template <Schedule S>

@@ -19,8 +19,8 @@ inline constexpr double visit_price = 8000;
 /// Of one pass over a vector, which is bound by memory. A single entry also needs its index, and
 /// a weight from anywhere.
 [[nodiscard]] inline double reading_price(const SparseVector& vector) {
-  constexpr double per_value = 10;
-  constexpr double per_single = 90;
+  constexpr double per_value = 20;
+  constexpr double per_single = 80;
   constexpr double per_run = 300;
   return per_value * vector.size() + per_single * vector.singles.size() +
          per_run * vector.runs.size();
@@ -42,6 +42,12 @@ struct Prices {
   double per_cost = 1;         ///< The multiply-adds in one unit of the oracle's `cost`.
 
   [[nodiscard]] double finest() const { return levels.front(); }
+
+  /// The work that one visit may put into local searches.
+  [[nodiscard]] double search_allowance() const {
+    constexpr double visits_per_decoding = 32;
+    return finest() / visits_per_decoding;
+  }
 };
 
 /// The cost of a level of the bound example. Without the oracle's word, a level is taken to be 8
@@ -139,12 +145,14 @@ class CostSurvey {
 };
 
 template <StructuredProblem P, Executor E>
-[[nodiscard]] Prices survey_prices(const TrainingSetOf<P, E>& data) {
+[[nodiscard]] Prices survey_prices(const TrainingSetOf<P, E>& data, bool is_warm) {
   const std::vector<double> zero(data.dimension());
   Decoder<P> decoder(data.problem, make_oracle(data.problem));
   CostSurvey survey(data);
   survey.ask([&](int index, double* row) {
-    const int finest = decoder.bind(zero, data.examples[index]);
+    typename MemoryOf<OracleOf<P>>::Type memory{};
+    const int finest = is_warm ? decoder.bind_warm(zero, data.examples[index], memory, 0)
+                               : decoder.bind(zero, data.examples[index]);
     decoder.take_features(data.examples[index].truth, decoder.scratch);
     row[CostSurvey::features] = reading_price(decoder.scratch);
     row[CostSurvey::improvement] = improvement_cost_of(decoder.oracle, finest);

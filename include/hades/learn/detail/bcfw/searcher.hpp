@@ -60,8 +60,8 @@ class Searcher {
   void search_locally(Block& block, double draw) {
     if constexpr (decltype(decoder)::can_improve) {
       const int corners = static_cast<int>(block.corners().size());
-      const int others = static_cast<int>(
-          std::clamp<double>(affordable() / (prices_->improvement + 1) - 1, 0, corners));
+      const int others = static_cast<int>(std::clamp<double>(
+          prices_->search_allowance() / (prices_->improvement + 1) - 1, 0, corners));
       starts_.resize(others);
       for (int start = 0; start < others; ++start) {
         starts_[start].output =
@@ -101,19 +101,13 @@ class Searcher {
     work += prices_->per_cost * improvement_cost_of(decoder.oracle, finest);
   }
 
-  /// The work that one visit may put into local searches.
-  [[nodiscard]] double affordable() const {
-    constexpr double visits_per_decoding = 32;
-    return prices_->finest() / visits_per_decoding;
-  }
-
   /// Most outputs of a working set are local optima already. Improving them under a random part of
   /// the weights takes them elsewhere, which saves a sixth of the box search's fine decodings.
   void scatter_starts(Random random) {
     constexpr double kept_part = 0.25;
     constexpr double price_per_weight = 100;
     const Weights w = decoder.weights;
-    if (starts_.empty() || price_per_weight * w.size() > affordable()) {
+    if (starts_.empty() || price_per_weight * w.size() > prices_->search_allowance()) {
       return;
     }
     some_weights_.resize(w.size());

@@ -15,13 +15,16 @@ namespace hades::detail {
 class SourceChoice {
  public:
   SourceChoice(const Effort& effort, int examples)
-      : accounts_(effort.source_count()), examples_(examples) {
+      : accounts_(effort.source_count()),
+        examples_(examples),
+        own_gain_(effort.resumes_decodings() ? gain_beside_resumed_decodings : 1) {
     const double search = effort.visit_price_of(local_search);
+    const bool roams = search > 0 && search < effort.prices().search_allowance();
     for (int source = 0; source < accounts_.size(); ++source) {
       const double price = effort.visit_price_of(Source(source));
       accounts_[source].pass_price = examples * price;
       accounts_[source].renewal =
-          search > 0 && price >= search ? renewal_by_search : renewal_of_fixed_level;
+          roams && price >= search ? renewal_by_search : renewal_of_fixed_level;
     }
   }
 
@@ -87,10 +90,13 @@ class SourceChoice {
     bool is_tried = false;
   };
 
-  /// A level has the same outputs for ever and is soon used up. A local search goes on from new
-  /// ones.
-  static constexpr double renewal_of_fixed_level = 0.1;
+  /// A level has the same outputs for ever and is soon used up. A local search that is cheap enough
+  /// to start from many outputs goes on finding new ones.
+  static constexpr double renewal_of_fixed_level = 0.2;
   static constexpr double renewal_by_search = 1;
+  /// Beside rough answers, most of what steps within the working sets gain is soon undone. Any
+  /// value from 0.03 to 0.25 does as well on images.
+  static constexpr double gain_beside_resumed_decodings = 0.1;
   /// What a source is expected to find before its first turn, as a part of the dual.
   static constexpr double untried_yield = 0.3;
   /// Fewer visits often find nothing by chance.
@@ -121,11 +127,13 @@ class SourceChoice {
   /// No source can then keep the finest level waiting for ever.
   [[nodiscard]] double rate(Source source, double dual) const {
     const double gap = gap_of(source, dual);
-    return gap * gap / (accounts_[source].pass_price + accounts_[source].spent);
+    return (source == working_set ? own_gain_ : 1) * gap * gap /
+           (accounts_[source].pass_price + accounts_[source].spent);
   }
 
   FixedArray<Account> accounts_;
   int examples_;
+  double own_gain_;  ///< Of the working sets, as a part of what their gap promises.
   double open_ = 0;  ///< The gap within the working sets.
 };
 

@@ -2,6 +2,7 @@
 // gives their primal and, with an exact oracle, a certificate.
 #pragma once
 
+#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -50,7 +51,7 @@ class Sweeper {
   [[nodiscard]] bool is_due(const SourceChoice& sources) const {
     const Stopping& stop = options_->stop;
     if (effort_->decodes_in_sweeps()) {
-      return steps_->passes() + 1 <= stop.max_passes;
+      return std::floor(steps_->passes()) + 1 <= stop.max_passes;
     }
     if (!stop.wants_gap()) {
       return false;

@@ -20,12 +20,14 @@ class BestWeights {
   /// weights. If such a sweep finds nothing new, the primal has fallen by that part of the gap.
   explicit BestWeights(bool is_cautious) : is_cautious_(is_cautious) {}
 
-  [[nodiscard]] bool exists() const { return std::isfinite(primal_); }
-  [[nodiscard]] double primal() const { return primal_; }
-  [[nodiscard]] bool is_certified() const { return is_certified_; }
+  [[nodiscard]] bool exists() const { return std::isfinite(primal_.found); }
+  [[nodiscard]] Primal primal() const { return primal_; }
 
   [[nodiscard]] Result result(double dual) const {
-    return {.weights = weights_, .primal = primal_, .dual = dual, .certified = is_certified_};
+    return {.weights = weights_,
+            .primal = primal_.reported(),
+            .dual = dual,
+            .certified = primal_.certified()};
   }
 
   /// The weights to measure when the steps have led to `proposed`.
@@ -36,25 +38,30 @@ class BestWeights {
     return proposed;
   }
 
-  /// Keeps `weights` if they are the best yet, and returns whether they are. The later ones also
-  /// win if a bound meets an estimate, or if the earlier estimate has turned out to be below the
-  /// `dual`.
-  bool offer(std::vector<double> weights, Primal primal, double dual) {
-    const bool is_better = primal.reported() < primal_ || primal.certified() != is_certified_ ||
-                           !exists() || contradicts(primal_, dual);
+  /// Forgets the weights if their primal has turned out to be too low an estimate.
+  void check_against(double dual) {
+    if (contradicts(primal_.reported(), dual)) {
+      *this = BestWeights(is_cautious_);
+    }
+  }
+
+  /// Keeps `weights` if they are the best yet, and returns whether they are. It compares what the
+  /// oracle found, since the steps cannot lower a loose bound, unless `by_report`.
+  bool offer(std::vector<double> weights, Primal primal, bool by_report) {
+    const bool is_better = !exists() || (by_report ? primal.reported() < primal_.reported()
+                                                   : primal.found < primal_.found);
     if (exists()) {
       boldness_ = std::clamp(boldness_ * (is_better ? reward : penalty), least_boldness, 1.0);
     }
     if (is_better) {
       weights_ = std::move(weights);
-      primal_ = primal.reported();
-      is_certified_ = primal.certified();
+      primal_ = primal;
     }
     return is_better;
   }
 
   void visit_state(Archive& archive, std::size_t dimension) {
-    archive(weights_, primal_, is_certified_, boldness_);
+    archive(weights_, primal_.found, primal_.bound, boldness_);
     archive.check(weights_.size() == (exists() ? dimension : 0), "the best weights");
   }
 
@@ -67,8 +74,7 @@ class BestWeights {
 
   bool is_cautious_;
   std::vector<double> weights_;
-  double primal_ = std::numeric_limits<double>::infinity();
-  bool is_certified_ = false;
+  Primal primal_{std::numeric_limits<double>::infinity(), unknown_excess};
   double boldness_ = 0.5;  ///< The part of the way that a cautious sweep goes.
 };
 

@@ -92,7 +92,7 @@ class BcfwRun {
     monitor.progress.passes = steps_.passes();
     monitor.progress.levels = steps_.levels();
     if (sweeper_.gap_is_closed()) {
-      monitor.check_gap(sweeper_.best().primal(), state_.dual());
+      monitor.check_gap(sweeper_.best().primal().reported(), state_.dual());
     }
     monitor.advance(steps_.passes(), work_ / pass_price_);
     return monitor.running();

@@ -37,9 +37,8 @@ class Sweeper {
   /// A bound on the primal holds for good, so the dual may catch up with it. An estimate counts
   /// only until the oracle is asked again.
   [[nodiscard]] bool gap_is_closed() const {
-    const Stopping& stop = options_->stop;
-    return best_.exists() && (best_.is_certified() || is_fresh_) && stop.wants_gap() &&
-           best_.primal() - state_->last_dual() <= stop.gap_target(best_.primal());
+    return best_.exists() && (best_.primal().certified() || is_fresh_) &&
+           is_within_target(best_.primal().reported());
   }
 
   void count_steps_on_finest_level(const VisitTally& turn) {
@@ -77,11 +76,12 @@ class Sweeper {
       return part.gap() * data_->total() / part.visits;
     };
     const bool may_give_up = !forecast_.is_overdue(passes_);
-    const Swept swept = measure(trial_weights(), effort_->sweeps_feed(), [&](const Swept& part) {
+    std::vector<double> weights = trial_weights();
+    const Swept swept = measure(weights, effort_->sweeps_feed(), [&](const Swept& part) {
       return may_give_up && projected_gap(part.tally) > hopeless;
     });
 
-    is_fresh_ = swept.tally.visits == data_->total();
+    is_fresh_ = swept.is_whole;
     passes_ += effort_->sweeps_feed() ? swept.tally.visits / data_->total() : 0;
     const double gap =
         is_fresh_ ? swept.primal.reported() - state_->dual() : projected_gap(swept.tally);
@@ -89,9 +89,8 @@ class Sweeper {
         effort_->decodes_in_sweeps() ? swept.tally.gap() : steps_->finest_gaps();
     forecast_.calibrate(passes_, block_gaps, gap, is_fresh_);
     if (is_fresh_) {
-      bound_is_loose_ = swept.primal.reported() - swept.primal.found > hopeless;
       // While the steps see most of the gap, they are merely slow.
-      monitor.check_gap(best_.primal(), state_->dual(), block_gaps < gap / 2);
+      judge(std::move(weights), swept.primal, block_gaps < gap / 2, monitor);
     }
     return swept.tally;
   }
@@ -104,9 +103,10 @@ class Sweeper {
     constexpr double shortening = 0.25;
     const auto wins = [&](std::vector<double> weights) {
       const auto is_beaten = [&](const Swept& part) {
-        return part.primal.reported() >= best_.primal();
+        return part.primal.reported() >= best_.primal().reported();
       };
-      return measure(std::move(weights), false, is_beaten).is_best;
+      const Swept swept = measure(weights, false, is_beaten);
+      return swept.is_whole && best_.offer(std::move(weights), swept.primal, true);
     };
     state_->refresh_dual();
     std::vector<double> weights = trial_weights();
@@ -115,6 +115,7 @@ class Sweeper {
       wins(std::move(weights));
       return;
     }
+    best_.check_against(state_->dual());
     wins(weights);
     if (!options_->start.empty()) {
       wins(state_->point.iterate.projected(options_->start));
@@ -148,11 +149,33 @@ class Sweeper {
   struct Swept {
     VisitTally tally;
     Primal primal;  ///< Of the examples so far, and so at most that of all.
-    bool is_best = false;
+    bool is_whole = false;
   };
 
-  /// Offers `weights` as the best, unless `gives_up` says so after some part of the sweep.
-  Swept measure(std::vector<double> weights, bool feeds, FunctionRef<bool(const Swept&)> gives_up) {
+  [[nodiscard]] bool is_within_target(double primal) const {
+    const Stopping& stop = options_->stop;
+    return stop.wants_gap() && primal - state_->last_dual() <= stop.gap_target(primal);
+  }
+
+  /// Keeps the weights of a whole sweep if they are the best, and ends the run if there is cause.
+  void judge(std::vector<double> weights, Primal primal, bool may_stall, Monitor& monitor) {
+    constexpr double nothing_left = 0.1;  // Of the target.
+    const double dual = state_->dual();
+    best_.check_against(dual);
+    best_.offer(std::move(weights), primal, is_within_target(primal.reported()));
+    const Primal best = best_.primal();
+    const double target = options_->stop.gap_target(best.found);
+    bound_is_loose_ = best.reported() - best.found > target;
+    monitor.check_gap(best.reported(), dual, may_stall);
+    if (options_->stop.wants_gap() && bound_is_loose_ &&
+        best.found - dual <= nothing_left * target) {
+      monitor.end(Termination::stalled);
+    }
+  }
+
+  /// Sweeps at `weights`, unless `gives_up` says so after some part of the examples.
+  Swept measure(const std::vector<double>& weights, bool feeds,
+                FunctionRef<bool(const Swept&)> gives_up) {
     const double regulariser = state_->point.lambda / 2 * squared_norm(weights);
     const FixedArray<Primal> terms(data_->size());
     Swept swept;
@@ -163,7 +186,7 @@ class Sweeper {
       swept.tally += steps_->sweep(part, weights, feeds, terms);
       swept.primal = add_up(terms, regulariser, data_->group());
     }
-    swept.is_best = best_.offer(std::move(weights), swept.primal, state_->dual());
+    swept.is_whole = true;
     return swept;
   }
 

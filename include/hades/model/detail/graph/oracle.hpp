@@ -183,7 +183,9 @@ class GraphOracle {
   }
 
   const MapResult& search(const PairwiseModel<Scalar>& model) {
-    if (evaluation_ && is_finest() && !is_constrained()) {
+    // On a frustrated model, the labels of one cold run of TRW-S are too poor to train with.
+    const bool takes_reference = evaluation_ || (!warm_start_ && is_default_trws(solver_));
+    if (takes_reference && is_finest() && !is_constrained()) {
       take_true_labels();
       return reference_.solve(model, labels_, solver_);
     }

@@ -27,7 +27,7 @@ void adaptive_against_flat(std::string_view job, const P& problem, Examples<P> e
     const auto run_this_seed = [&](std::uint64_t /*first*/, const Observer& observer) {
       run(seed, observer);
     };
-    adaptive.push_back(median_seconds_to(run_this_seed, primal, mark.primal, 1, 10));
+    adaptive.push_back(median_seconds_to(run_this_seed, primal, mark.primal, 1, 2));
     flat.push_back(mark.seconds);
   }
   print_figure(job, Spread::of(adaptive).median, "`Flat`", Spread::of(flat).median);

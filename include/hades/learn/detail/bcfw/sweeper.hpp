@@ -159,17 +159,14 @@ class Sweeper {
 
   /// Keeps the weights of a whole sweep if they are the best, and ends the run if there is cause.
   void judge(std::vector<double> weights, Primal primal, bool may_stall, Monitor& monitor) {
-    constexpr double nothing_left = 0.1;  // Of the target.
     const double dual = state_->dual();
     best_.check_against(dual);
     best_.offer(std::move(weights), primal, is_within_target(primal.reported()));
     const Primal best = best_.primal();
-    const double target = options_->stop.gap_target(best.found);
-    bound_is_loose_ = best.reported() - best.found > target;
+    bound_is_loose_ = best.reported() - best.found > options_->stop.gap_target(best.found);
     monitor.check_gap(best.reported(), dual, may_stall);
-    if (options_->stop.wants_gap() && bound_is_loose_ &&
-        best.found - dual <= nothing_left * target) {
-      monitor.end(Termination::stalled);
+    if (bound_is_loose_ && is_within_target(best.found)) {
+      monitor.end(Termination::stalled);  // What is left of the gap is the oracle's.
     }
   }
 

@@ -27,7 +27,8 @@ hades_benchmark(connectivity SOURCES micro/connected_*.cpp peers/textbook/plain_
                 LIBRARIES hades::lp hades::io)
 hades_benchmark(inference SOURCES micro/inference.cpp peers/textbook/message_passing.cpp
                 LIBRARIES hades::io hades::boost_graph)
-hades_benchmark(large-graphs SOURCES experiments/large_graphs.cpp LIBRARIES hades::io)
+hades_benchmark(large-graphs SOURCES experiments/large_graphs.cpp experiments/one_graph.cpp
+                LIBRARIES hades::io)
 hades_benchmark(sweep SOURCES experiments/sweep/graphs.cpp LIBRARIES hades::io)
 hades_benchmark(vision SOURCES micro/vision.cpp LIBRARIES hades::io)
 

@@ -12,7 +12,7 @@ echo nowhere >missing.txt
 
 verb=train
 expect 0 '"validation_accuracy":0.9' segmentation few.txt -o model --validation held.txt --json --threads 2
-expect 0 'estimated gap' segmentation few.txt -o again --threads 1
+expect 0 'certified gap' segmentation few.txt -o again --threads 1
 cmp model again
 expect 0 '"certified":true' segmentation few.txt -o plain --unary-only --quantizer quadtree \
   --features colour,position --loss balanced --no-bias --feature-cache cache --json
@@ -34,7 +34,7 @@ cmp images/scene40.png "$2/images/scene40.png"
 cmp model again
 
 sed 's|.*|images/&.png labels/&.png|' few.txt >pairs.txt
-expect 0 'estimated gap' segmentation pairs.txt -o paired
+expect 0 'certified gap' segmentation pairs.txt -o paired
 cmp model paired
 mkdir other
 cp -r images labels few.txt other

@@ -135,7 +135,6 @@ TEST_CASE(
   const BcfwOptions options{.stop = {.max_passes = 15}};
   const Bcfw solver(options, Stubr{} + Rpl{});
   const Result expected = solver.train(data.crf, data.examples);
-  CHECK_FALSE(expected.certified);
   CHECK(expected.levels.size() == 3);
   Result seen;
   const auto watch = [&](const Progress& progress) {

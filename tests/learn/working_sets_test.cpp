@@ -96,6 +96,34 @@ TEST_CASE("with one example, a later limit never returns worse weights") {
   }
 }
 
+/// Exact, but claims only a bound that grows looser as the weights grow.
+struct Modest : Choice {
+  struct Oracle : ValuedChoice::Oracle {
+    double excess = 0;
+
+    int bind(Weights w, const Input& x, int truth) {
+      excess = w.norm();
+      return ValuedChoice::Oracle::bind(w, x, truth);
+    }
+    double decode(int level, int& y) const {
+      return excess + ValuedChoice::Oracle::decode(level, y);
+    }
+  };
+
+  static Oracle make_oracle() { return {}; }
+};
+
+TEST_CASE("a loose bound neither misleads a run nor keeps it going") {
+  for (const int count : {3, 40}) {
+    const auto examples = make_choices(count);
+    const Result result = Bcfw({.lambda = 0.05}).train(Modest{}, examples);
+    CHECK(result.termination == Termination::stalled);
+    CHECK(result.passes < 40);
+    CHECK(choice_objective(examples, 0.05, view(result.weights)) <=
+          1.011 * choice_optimum(examples, 0.05));
+  }
+}
+
 /// Its local search counts its calls, and goes to the next row however bad that is.
 struct Wandering : Choice {
   struct Oracle : ClimbedChoice::Oracle {

@@ -159,7 +159,12 @@ TEST_CASE("a sum starts at the later level and accepts when both do, by type or 
 }
 
 TEST_CASE("Adaptive starts on the coarsest level, and ends on the finest where no level gains") {
-  const Visits visits = train(Adaptive{}, std::vector(level_count + 2, no_steps)).visits;
+  // The coarse visits count by their price, and here come to less than a pass.
+  const std::vector script(level_count + 2, no_steps);
+  Visits visits;
+  const std::vector<ExampleOf<Scripted>> examples{{0, Found{}}};
+  const BcfwOptions options{.stop = {.gap = 0, .max_passes = 3}};
+  (void)Bcfw(options.textbook(), Adaptive{}).train(Scripted{{&script, &visits}}, examples);
   CHECK(visits == Visits{{0}, {1}, {2}, {3}, {4}, {4}, {4}});
 }
 

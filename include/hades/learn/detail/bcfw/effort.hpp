@@ -137,12 +137,11 @@ class Effort {
   /// Visits that are too short to share among threads do better one by one, at fresh weights.
   [[nodiscard]] int batch_size(Source source) const {
     constexpr double worth_sharing = 2e5;  // Five microseconds.
-    if (decodes(source)) {
+    if (decodes(source) || (source == local_search && prices().improvement >= worth_sharing)) {
       return options_->batch_size;
     }
-    const double visit = source == local_search ? prices().improvement : prices().features;
     const int most = std::min(options_->batch_size, batch_size_for(0, given_.examples));
-    return visit < worth_sharing ? 1 : most;
+    return prices().features < worth_sharing ? 1 : most;
   }
 
  private:

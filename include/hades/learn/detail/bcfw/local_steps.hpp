@@ -27,7 +27,8 @@ class LocalSteps {
   /// A decoding source makes one batch; the others, whose batches are short, finish their turn.
   std::optional<VisitTally> step(Source source, DualState& state, double max_passes) {
     // No batch reaches over the end of a pass, so a limit of whole passes changes no step.
-    const double limit = std::ceil(std::min(max_passes, std::floor(passes()) + 1) * size());
+    const double end = std::ceil(std::min(max_passes, std::floor(passes()) + 1) * size());
+    const double limit = std::max(end, std::floor(visits_) + 1);  // Rounding must not hold it.
     const double share = effort_->share_of_a_visit(source);
     do {
       const double allowed = decodes(source) ? std::ceil((limit - visits_) / share) : size();

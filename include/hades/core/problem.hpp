@@ -198,10 +198,9 @@ consteval bool hooks_are_callable() {
   static_assert(
       HasCost<Oracle> || !requires { &Oracle::cost; },
       "cost must take a level and return a number");
-  static_assert(
-      (HasImprove<Oracle, OutputOf<P>> && !HasImprove<Oracle, const OutputOf<P>>) ||
-          !requires { &Oracle::improve; },
-      "improve must take an output by reference, and change it in place");
+  static_assert((HasImprove<Oracle, OutputOf<P>> && !HasImprove<Oracle, const OutputOf<P>>) ||
+                    !requires { &Oracle::improve; },
+                "improve must take an output by reference, and change it in place");
   static_assert(
       HasImproveCost<Oracle> || !requires { &Oracle::improve_cost; },
       "improve_cost must take nothing and return a number");

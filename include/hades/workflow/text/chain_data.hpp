@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <hades/core/detail/function_ref.hpp>
 #include <hades/model/chain_crf.hpp>
 #include <hades/workflow/text/options.hpp>
 #include <hades/workflow/text/training_data.hpp>

@@ -79,9 +79,11 @@ class Tracer {
 
   /// The rows, with a last one for the weights that the run returned.
   [[nodiscard]] Trace finish(const Result& result) {
-    if (rows_.empty() || rows_.back().work < result.work) {
-      add_row(result.weights, result.passes, result.work, result.dual, result.levels);
+    // A run may return better weights than those that it showed at the same moment.
+    if (!rows_.empty() && rows_.back().work >= result.work) {
+      rows_.pop_back();
     }
+    add_row(result.weights, result.passes, result.work, result.dual, result.levels);
     return std::move(rows_);
   }
 

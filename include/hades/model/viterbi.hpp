@@ -140,7 +140,7 @@ class Viterbi {
   }
 
   /// Extends the best prefixes that end in one of the labels `sources` to `position`.
-  void step(detail::ChainScores& scores, int position, const auto& sources) {
+  [[gnu::flatten]] void step(detail::ChainScores& scores, int position, const auto& sources) {
     const int labels = scores.labels();
     const double* const table = scores.transitions(position);
     const double* const before = &best_(position - 1, 0);

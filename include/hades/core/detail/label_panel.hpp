@@ -55,7 +55,8 @@ class LabelPanel {
 };
 
 /// Covers the labels [0, labels) with panels, and calls action(panel, its first label) for each.
-/// A call would cost as much as a short row does.
+/// A call would cost as much as a short row does. Flatten the caller, or at -O2 the action stays a
+/// call and its panel in memory, which takes twice as long.
 [[gnu::flatten, gnu::always_inline]] inline void for_each_panel(int labels, auto&& action) {
   constexpr int widest = 32;
   for (int first = 0; first < labels; first += widest) {

@@ -68,8 +68,8 @@ class ScorerDerivative {
   }
 
  private:
-  void add_to_rows(std::span<const SparseEntry> entries, const Scalar* by_score, int width,
-                   Scalar* rows) const {
+  [[gnu::flatten]] void add_to_rows(std::span<const SparseEntry> entries, const Scalar* by_score,
+                                    int width, Scalar* rows) const {
     for_each_panel(width, [&](auto panel, int first) {
       // Copies, since the stores might otherwise change them for all that the compiler knows.
       const Derivative derivative = derivative_;

@@ -61,8 +61,8 @@ class WeightTable {
   /// scores[label] = base[label] + the sum of entry.value * weight(entry.index, label).
   /// `base` and `scores` may be the same array.
   template <CompiledOnUse = void>
-  void score(Weights w, std::span<const SparseEntry> entries, const double* base,
-             double* scores) const {
+  [[gnu::flatten]] void score(Weights w, std::span<const SparseEntry> entries, const double* base,
+                              double* scores) const {
     if (pairs_) {
       score_pairs(w.data() + offset_, entries, base, scores);
       return;
